@@ -1,0 +1,92 @@
+// Package display makes other people's text safe to show: whatever it holds, it stays text.
+package display
+
+import (
+	"os"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+)
+
+// Line returns s as one line. Control characters, invisible ones and invalid bytes become escapes.
+func Line(s string) string { return escape(s, "") }
+
+// Lines is Line for text whose line feeds and tabs are to be kept.
+func Lines(s string) string { return escape(s, "\n\t") }
+
+func escape(s, keep string) string {
+	var out strings.Builder
+	done := 0
+	for i := 0; i < len(s); {
+		r, size := utf8.DecodeRuneInString(s[i:])
+		if !visible(r, size) && !strings.ContainsRune(keep, r) {
+			quoted := strconv.QuoteToASCII(s[i : i+size])
+			out.WriteString(s[done:i])
+			out.WriteString(quoted[1 : len(quoted)-1])
+			done = i + size
+		}
+		i += size
+	}
+	if done == 0 {
+		return s
+	}
+	out.WriteString(s[done:])
+	return out.String()
+}
+
+func visible(r rune, size int) bool {
+	if size == 1 {
+		return ' ' <= r && r <= '~'
+	}
+	return unicode.IsPrint(r) && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+}
+
+// Clip shortens s to at most n characters by leaving out its middle, since both ends of a path
+// or command say the most.
+func Clip(s string, n int) string {
+	if utf8.RuneCountInString(s) <= n {
+		return s
+	}
+	head, tail := 0, len(s)
+	for range n / 2 {
+		_, size := utf8.DecodeRuneInString(s[head:])
+		head += size
+	}
+	for range (n - 1) / 2 {
+		_, size := utf8.DecodeLastRuneInString(s[:tail])
+		tail -= size
+	}
+	return s[:head] + "…" + s[tail:]
+}
+
+// A Color is the parameter of a terminal's SGR sequence.
+type Color string
+
+// The colors in use.
+const (
+	Bold   Color = "1"
+	Dim    Color = "2"
+	Red    Color = "31"
+	Green  Color = "32"
+	Yellow Color = "33"
+	Cyan   Color = "36"
+)
+
+// A Painter colors text, or leaves it plain. The zero Painter leaves it plain.
+type Painter struct{ on bool }
+
+// PainterFor returns a Painter that colors only if f is a terminal and NO_COLOR is not set.
+func PainterFor(f *os.File) Painter {
+	return Painter{on: os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(f.Fd()))}
+}
+
+// Paint returns s in color c.
+func (p Painter) Paint(c Color, s string) string {
+	if !p.on {
+		return s
+	}
+	return "\x1b[" + string(c) + "m" + s + "\x1b[0m"
+}

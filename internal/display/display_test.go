@@ -1,0 +1,29 @@
+package display
+
+import "testing"
+
+func TestLine(t *testing.T) {
+	for in, want := range map[string]string{
+		"plain, Grüße 東京":    "plain, Grüße 東京",
+		"a\x1b[2J\nb":        `a\x1b[2J\nb`,
+		"\u202egnp.exe":      `\u202egnp.exe`,
+		"a\xffb\u009b":       `a\xffb\u009b`,
+		"\U000e0041\u3164\r": `\U000e0041\u3164\r`,
+		"\u2028":             `\u2028`,
+	} {
+		if got := Line(in); got != want {
+			t.Errorf("Line(%q) = %q, want %q", in, got, want)
+		}
+	}
+	if got, want := Lines("a\n\tb\r"), "a\n\tb\\r"; got != want {
+		t.Errorf("Lines = %q, want %q", got, want)
+	}
+}
+
+func TestClip(t *testing.T) {
+	for in, want := range map[string]string{"abcde": "abcde", "abcdef": "ab…ef", "äöüßéè": "äö…éè"} {
+		if got := Clip(in, 5); got != want {
+			t.Errorf("Clip(%q, 5) = %q, want %q", in, got, want)
+		}
+	}
+}
