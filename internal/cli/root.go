@@ -13,6 +13,7 @@ func Main(args []string) int {
 	root := &cobra.Command{
 		Use:           "mcpwall",
 		Short:         "A firewall for the Model Context Protocol",
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
