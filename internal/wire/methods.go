@@ -1,0 +1,116 @@
+package wire
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// The methods that mcpwall treats specially.
+const (
+	Initialize    = "initialize"
+	Discover      = "server/discover"
+	CallTool      = "tools/call"
+	ListTools     = "tools/list"
+	ReadResource  = "resources/read"
+	GetPrompt     = "prompts/get"
+	Listen        = "subscriptions/listen"
+	Elicit        = "elicitation/create"
+	TaskResult    = "tasks/result"
+	Cancelled     = "notifications/cancelled" //nolint:misspell // the protocol's spelling
+	ToolsChanged  = "notifications/tools/list_changed"
+	notifications = "notifications/"
+)
+
+// MetaPrefix starts the keys that the protocol reserves in _meta.
+const MetaPrefix = "io.modelcontextprotocol/"
+
+// requests lists every request of the revisions from 2024-11-05 to 2026-07-28.
+var requests = []string{
+	CallTool, ReadResource, GetPrompt, Initialize, Discover, ListTools, Listen, Elicit, TaskResult,
+	"ping", "logging/setLevel", "completion/complete", "prompts/list", "resources/list",
+	"resources/templates/list", "resources/subscribe", "resources/unsubscribe", "roots/list",
+	"sampling/createMessage", "tasks/get", "tasks/list", "tasks/update", "tasks/cancel",
+}
+
+// Acts reports whether a method has the server do something for the model: a tool call, a resource
+// read or a prompt. Only these may be answered with input_required.
+func Acts(method string) bool {
+	return method == CallTool || method == ReadResource || method == GetPrompt
+}
+
+// Governed reports whether default actions, and rules that name no method, apply to a method. They
+// apply to those that act and to unknown ones, so that deny-by-default still connects.
+func Governed(method string) bool {
+	return Acts(method) || !slices.Contains(requests, method) && !strings.HasPrefix(method, notifications)
+}
+
+// ListKey returns the member of a method's result that holds its list, or "".
+func ListKey(method string) string {
+	switch method {
+	case ListTools, "prompts/list", "resources/list", "tasks/list":
+		return strings.TrimSuffix(method, "/list")
+	case "resources/templates/list":
+		return "resourceTemplates"
+	}
+	return ""
+}
+
+// checkCall refuses a request or notification that a server might read as another than we do.
+func (m *Message) checkCall() error {
+	known := slices.IndexFunc(requests, func(method string) bool { return strings.EqualFold(method, m.Method) })
+	switch {
+	case known < 0:
+		return nil
+	case requests[known] != m.Method:
+		return fmt.Errorf("the method %q is written in another letter case", requests[known])
+	case m.Kind == Notification:
+		return fmt.Errorf("%s is a request and needs an id", m.Method)
+	}
+	err := CheckCase(m.Params, "name", "arguments", "uri", "_meta", "cursor", "task", "taskId", "requestState", "inputResponses")
+	if err != nil || !Acts(m.Method) {
+		return err
+	}
+	subject := "name"
+	if m.Method == ReadResource {
+		subject = "uri"
+	}
+	if m.Params.Get(subject).Kind() != String {
+		return fmt.Errorf("%s needs a string in params.%s", m.Method, subject)
+	}
+	arguments := m.Params.Get("arguments")
+	if arguments.Exists() && arguments.Kind() != Object {
+		return errors.New("params.arguments is not an object")
+	}
+	return checkArgumentNames(arguments)
+}
+
+// CheckResult refuses a result that a client might read as another than we do.
+func CheckResult(method string, result Value) error {
+	if Governed(method) && !Acts(method) {
+		return nil
+	}
+	err := CheckCase(result, "content", "structuredContent", "isError", "resultType", "requestState",
+		"inputRequests", "task", "taskId", "result", "tools", "nextCursor", "instructions")
+	if err != nil || method != ListTools {
+		return err
+	}
+	for tool := range result.Get("tools").Items() {
+		if err := CheckCase(tool, "name"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Modern reports whether a request belongs to a stateless revision (2026-07-28 and later).
+func (m *Message) Modern() bool {
+	return m.Params.Get("_meta", MetaPrefix+"protocolVersion").Exists()
+}
+
+// ShowsForms reports whether a client with these capabilities can put a form before its user.
+func ShowsForms(capabilities Value) bool {
+	elicitation := capabilities.Get("elicitation")
+	return elicitation.Kind() == Object && (elicitation.Get("form").Exists() || !elicitation.Get("url").Exists())
+}

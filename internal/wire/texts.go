@@ -1,0 +1,238 @@
+package wire
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+)
+
+// A Text is a string in a message that a model or a person may come to read.
+type Text struct {
+	Value  Value
+	Key    Value // the name of the member that holds it, directly or in a list
+	IsName bool  // the string is itself a member's name
+	place  place
+}
+
+// A place is where in a message a value stands. Whether a string is opaque depends on its place,
+// never on its key alone: "data" is an image in a content block and text anywhere else.
+type place uint8
+
+const (
+	anywhere place = iota
+	opaque
+	binary64 // opaque, and may be repeated in structured content
+	structured
+	envelope
+	body // params or a result
+	block
+	resource
+	turn // a message of a prompt or of a sampling request
+	described
+	icon
+	meta
+	task
+	inputRequests
+)
+
+// Texts appends the strings of a message from the server, given the method of the message or of
+// the request that it answers. It leaves out the opaque fields, which must reach the client
+// unchanged (images, cursors, ids), and the protocol's own words.
+func (m *Message) Texts(dst []Text, method string) []Text {
+	w := walker{texts: dst, method: method}
+	w.walk(m.Root, Value{}, envelope)
+	return w.withoutRepeatedBlobs()
+}
+
+// ItemTexts appends the strings of one item of a list result.
+func ItemTexts(dst []Text, item Value, method string) []Text {
+	w := walker{texts: dst, method: method}
+	w.walk(item, Value{}, w.child(body, Value{}, ListKey(method), item))
+	return w.texts
+}
+
+// AllTexts appends every string in a value.
+func AllTexts(dst []Text, v Value) []Text {
+	w := walker{texts: dst}
+	w.walk(v, Value{}, anywhere)
+	return w.texts
+}
+
+type walker struct {
+	method string
+	texts  []Text
+	blobs  [][]byte
+}
+
+func (w *walker) walk(v, key Value, at place) {
+	switch v.Kind() {
+	case String:
+		if at == binary64 {
+			w.blobs = append(w.blobs, v.Bytes())
+		} else if at != opaque {
+			w.texts = append(w.texts, Text{Value: v, Key: key, place: at})
+		}
+	case Array:
+		for item := range v.Items() {
+			w.walk(item, key, at)
+		}
+	case Object:
+		for name, value := range v.pairs {
+			if at < envelope || at != inputRequests && !isProtocolWord(string(name.Bytes())) {
+				w.texts = append(w.texts, Text{Value: name, IsName: true})
+			}
+			w.walk(value, name, w.child(at, v, string(name.Bytes()), value))
+		}
+	default:
+	}
+}
+
+// child returns the place of an object's member.
+func (w *walker) child(at place, object Value, name string, value Value) place {
+	switch {
+	case at == structured:
+		return structured
+	case at < envelope:
+		return anywhere
+	case at == inputRequests:
+		return envelope
+	case name == "_meta":
+		return meta
+	case name == "icons":
+		return icon
+	case (name == "type" || name == "resultType" || name == "role") && isProtocolWord(string(value.Bytes())):
+		return opaque
+	}
+	switch at {
+	case envelope:
+		return inEnvelope(name, value)
+	case body:
+		return w.inBody(name)
+	case block:
+		return inBlock(string(object.Get("type").Bytes()), name)
+	case meta:
+		return inMeta(name)
+	case resource:
+		return placeIf(name == "blob", binary64)
+	case turn:
+		return placeIf(name == "content", block)
+	case icon:
+		return placeIf(name == "src" && bytes.HasPrefix(value.Bytes(), []byte("data:")), opaque)
+	case task:
+		return placeIf(name == "taskId", opaque)
+	default:
+		return anywhere
+	}
+}
+
+func placeIf(condition bool, at place) place {
+	if condition {
+		return at
+	}
+	return anywhere
+}
+
+func inEnvelope(name string, value Value) place {
+	switch name {
+	case "params", "result":
+		return body
+	case "error":
+		return described
+	case "method":
+		return placeIf(slices.Contains(requests, string(value.Bytes())), opaque)
+	}
+	return placeIf(name == "jsonrpc" || name == "id", opaque)
+}
+
+func (w *walker) inBody(name string) place {
+	switch name {
+	case "content":
+		return block
+	case "structuredContent":
+		return structured
+	case "contents":
+		return resource
+	case "messages":
+		return turn
+	case "result": // of a task
+		return body
+	case "task", "tasks":
+		return task
+	case "inputRequests":
+		return inputRequests
+	case "tools", "prompts", "resources", "resourceTemplates", "serverInfo":
+		return described
+	case "requestState", "taskId":
+		return opaque
+	case "nextCursor", "cursor":
+		return placeIf(strings.HasSuffix(w.method, "/list"), opaque)
+	case "protocolVersion", "supportedVersions":
+		return placeIf(w.method == Initialize || w.method == Discover, opaque)
+	case "progressToken", "requestId", "elicitationId":
+		return placeIf(w.method == Elicit || strings.HasPrefix(w.method, notifications), opaque)
+	}
+	return anywhere
+}
+
+func inBlock(kind, name string) place {
+	switch {
+	case name == "data":
+		return placeIf(kind == "image" || kind == "audio", binary64)
+	case kind == "resource":
+		return placeIf(name == "resource", resource)
+	case kind == "tool_use":
+		return placeIf(name == "id", opaque)
+	case kind == "tool_result" && name == "content":
+		return block
+	}
+	return placeIf(kind == "tool_result" && name == "toolUseId", opaque)
+}
+
+func inMeta(name string) place {
+	switch name {
+	case "traceparent", "tracestate", "baggage", "progressToken", MetaPrefix + "subscriptionId":
+		return opaque
+	case MetaPrefix + "related-task":
+		return task
+	}
+	return placeIf(name == MetaPrefix+"serverInfo", described)
+}
+
+// isProtocolWord reports whether a key or tag is the protocol's and not the server's own. A rule
+// about the phrase "content" would otherwise match every result, and a mask there would break it.
+func isProtocolWord(word string) bool {
+	switch word {
+	case "jsonrpc", "id", "method", "params", "result", "error", "code", "message", "data", "_meta",
+		"content", "structuredContent", "isError", "resultType", "complete", "input_required", "type",
+		"text", "image", "audio", "resource", "resource_link", "tool_use", "tool_result", "mimeType",
+		"contents", "uri", "blob", "messages", "role", "user", "assistant", "name", "title", "description",
+		"tools", "prompts", "resources", "resourceTemplates", "inputSchema", "outputSchema", "annotations",
+		"nextCursor", "protocolVersion", "capabilities", "serverInfo", "version", "instructions",
+		"task", "taskId", "status", "requestState", "inputRequests", "progressToken", "progress", "level":
+		return true
+	}
+	return false
+}
+
+// withoutRepeatedBlobs drops the copies of images and blobs that servers put in structured content.
+func (w *walker) withoutRepeatedBlobs() []Text {
+	if len(w.blobs) == 0 {
+		return w.texts
+	}
+	slices.SortFunc(w.blobs, bytes.Compare)
+	return slices.DeleteFunc(w.texts, func(t Text) bool {
+		if t.place != structured {
+			return false
+		}
+		_, repeated := slices.BinarySearchFunc(w.blobs, t.Value.Bytes(), bytes.Compare)
+		return repeated && isBase64(t.Value.Bytes())
+	})
+}
+
+func isBase64(text []byte) bool {
+	var allowed [256]bool
+	for _, c := range []byte("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=\r\n") {
+		allowed[c] = true
+	}
+	return !slices.ContainsFunc(text, func(c byte) bool { return !allowed[c] })
+}
