@@ -1,0 +1,228 @@
+package paths
+
+import (
+	"encoding/hex"
+	"path"
+	"strings"
+)
+
+// spellings appends the absolute paths that written may stand for, seen from dir. They are
+// in slash form, and still hold their ".." and their links.
+func (s *site) spellings(dst []string, written, dir string) []string {
+	dst = s.spell(dst, written, dir)
+	// Some servers forgive the space and quotes that a model leaves around a path.
+	if bare := strings.Trim(strings.TrimSpace(written), "\"'\uFEFF"); bare != written && bare != "" {
+		dst = s.spell(dst, bare, dir)
+	}
+	return dst
+}
+
+func (s *site) spell(dst []string, written, dir string) []string {
+	before := len(dst)
+	if hasPrefixFold(written, "file:") {
+		dst = s.appendFileURL(dst, written[len("file:"):], dir)
+	} else if expanded, ok := s.expand(dst, written); ok {
+		dst = expanded
+	} else {
+		return s.appendPlain(dst, written, dir)
+	}
+	// To a server that expands nothing, "~" or "C:" is the name of a folder. That matters only
+	// if there is such a folder or the path climbs out of it.
+	first, _, _ := strings.Cut(written, "/")
+	literal := join(dir, written)
+	if len(dst) == before || strings.Contains(written, "/..") && !Within(clean(literal), clean(join(dir, first))) || s.exists(join(dir, first)) {
+		dst = append(dst, literal)
+	}
+	return dst
+}
+
+// appendPlain spells a path that starts with nothing to expand.
+func (s *site) appendPlain(dst []string, written, dir string) []string {
+	switch {
+	case strings.HasPrefix(written, Unknown):
+		return append(dst, windowsNames(written))
+	case s.windows || isWindows(dir) && !strings.HasPrefix(written, "/"):
+		return append(dst, onWindows(written, dir))
+	case strings.HasPrefix(written, "/"):
+		dst = append(dst, "/"+strings.TrimLeft(written, "/"))
+	default:
+		dst = append(dst, join(dir, written))
+	}
+	if strings.Contains(written, `\`) {
+		// PowerShell, and servers that tidy paths, take a backslash as a separator everywhere.
+		dst = s.appendPlain(dst, windowsNames(written), dir)
+	}
+	return dst
+}
+
+// expand spells a path that starts with "~", a variable or a Windows root.
+func (s *site) expand(dst []string, written string) ([]string, bool) {
+	if isWindows(written) {
+		return append(dst, windowsPath(written)), true
+	}
+	if written == "" || !strings.Contains("~$%", written[:1]) {
+		return dst, false
+	}
+	first, rest := written, ""
+	if i := strings.IndexAny(written, `/\`); i >= 0 {
+		first, rest = written[:i], written[i:]
+	}
+	place, windows := s.place(first)
+	if place == "" {
+		return dst, false
+	}
+	if !windows && !s.windows {
+		return s.appendPlain(dst, place+rest, "/"), true
+	}
+	abs := place + windowsNames(rest)
+	dst = append(dst, abs)
+	if !s.windows && Within(abs, s.home.named) && place != s.temp.named {
+		// The same place as Windows has it, where letter case does not count.
+		dst = append(dst, "C:/Users/"+path.Base(s.home.named)+abs[len(s.home.named):])
+	}
+	return dst, true
+}
+
+// place returns the folder that the first name of a path stands for, or "", and whether
+// the name is one that only Windows uses.
+func (s *site) place(name string) (dir string, windows bool) {
+	home := s.homeOrUnknown()
+	if user, ok := strings.CutPrefix(name, "~"); ok {
+		switch {
+		case user == "" || user == path.Base(home):
+			return home, false
+		case user == "root":
+			return "/root", false
+		case !isUserName(user):
+			return "", false
+		case home == "/root":
+			return "/home/" + user, false
+		default:
+			// Accounts are not looked up: that can reach the network. Homes lie side by side.
+			return join(path.Dir(home), user), false
+		}
+	}
+	variable := strings.ToUpper(strings.Trim(name, "${}%"))
+	variable, powershell := strings.CutPrefix(variable, "ENV:")
+	windows = powershell || name[0] == '%'
+	switch variable {
+	case "HOME":
+		return home, windows
+	case "USERPROFILE", "HOMEPATH", "HOMEDRIVE%%HOMEPATH":
+		return home, true
+	case "APPDATA":
+		return home + "/AppData/Roaming", true
+	case "LOCALAPPDATA":
+		return home + "/AppData/Local", true
+	case "XDG_CONFIG_HOME":
+		return home + "/.config", false
+	case "TMPDIR", "TEMP", "TMP":
+		return s.temp.named, windows
+	case "SYSTEMROOT", "WINDIR":
+		return "C:/Windows", true
+	case "SYSTEMDRIVE":
+		return "C:/", true
+	case "PROGRAMDATA":
+		return "C:/ProgramData", true
+	case "PROGRAMFILES":
+		return "C:/Program Files", true
+	}
+	return "", false
+}
+
+// isUserName tells "~sam" from the names of backup and lock files, such as "~$report.docx".
+func isUserName(name string) bool {
+	return isLetter(name[0]) && !strings.ContainsAny(name, ". $~"+Unknown)
+}
+
+// appendFileURL spells what follows "file:", both as a URL parser reads it and as a server
+// does that only cuts the scheme off.
+func (s *site) appendFileURL(dst []string, rest, dir string) []string {
+	parsed := strings.NewReplacer("\t", "", "\r", "", "\n", "", `\`, "/").Replace(rest)
+	if i := strings.IndexAny(parsed, "?#"); i >= 0 {
+		parsed = parsed[:i]
+	}
+	for _, text := range []string{Unescape(parsed), rest} {
+		text, hasHost := strings.CutPrefix(text, "//")
+		host, below, _ := strings.Cut(text, "/")
+		if drive := strings.TrimLeft(text, "/"); hasDrive(strings.Replace(drive, "|", ":", 1)) {
+			dst = append(dst, windowsPath(drive[:1]+":"+drive[2:]))
+			if strings.Contains(text, "/..") {
+				dst = s.appendPlain(dst, "/"+drive, dir)
+			}
+		} else if expanded, ok := s.expand(dst, text); ok {
+			dst = expanded
+		} else if !hasHost || host == "" {
+			dst = s.appendPlain(dst, text, dir)
+		} else if dst = s.appendPlain(dst, "/"+below, dir); !strings.EqualFold(host, "localhost") {
+			dst = s.appendPlain(dst, text, dir)
+			if s.windows {
+				dst = append(dst, windowsPath(`\\`+text))
+			}
+		}
+	}
+	return dst
+}
+
+// Unescape decodes percent escapes and, as browsers do and net/url does not, keeps malformed
+// ones. An escaped NUL ends the text, as it would in a system call.
+func Unescape(text string) string {
+	if !strings.Contains(text, "%") {
+		return text
+	}
+	out := make([]byte, 0, len(text))
+	for i := 0; i < len(text); i++ {
+		c := [1]byte{text[i]}
+		if text[i] == '%' && i+2 < len(text) {
+			if _, err := hex.Decode(c[:], []byte(text[i+1:i+3])); err == nil {
+				if i += 2; c[0] == 0 {
+					break
+				}
+			}
+		}
+		out = append(out, c[0])
+	}
+	return string(out)
+}
+
+// Rooted reports whether written names its own starting point: a root, a drive, a home
+// folder or a file URL.
+func (e *Env) Rooted(written string) bool {
+	if strings.HasPrefix(written, "/") || hasPrefixFold(written, "file:/") {
+		return true
+	}
+	_, ok := e.prepared().expand(nil, written)
+	return ok
+}
+
+// clean is path.Clean for a path that may start with a drive or a share, above which ".."
+// does not climb.
+func clean(p string) string {
+	root := rootLength(p)
+	if root <= 1 {
+		return path.Clean(p)
+	}
+	return strings.TrimSuffix(p[:root], "/") + path.Clean("/"+p[root:])
+}
+
+// rootLength measures the "/", "C:/" or "//server/" at the start of p.
+func rootLength(p string) int {
+	switch {
+	case hasDrive(p):
+		return min(len(p), len("C:/"))
+	case strings.HasPrefix(p, "//"):
+		if i := strings.IndexByte(p[2:], '/'); i >= 0 {
+			return i + 3
+		}
+		return len(p)
+	case strings.HasPrefix(p, "/"):
+		return 1
+	}
+	return 0
+}
+
+func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' }
+
+func hasPrefixFold(s, prefix string) bool {
+	return len(s) >= len(prefix) && strings.EqualFold(s[:len(prefix)], prefix)
+}

@@ -1,0 +1,125 @@
+package paths
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// hasDrive reports whether p starts with a drive, as "C:" and "c:\x" do.
+func hasDrive(p string) bool {
+	return len(p) >= 2 && p[1] == ':' && isLetter(p[0]) && (len(p) == 2 || p[2] == '/' || p[2] == '\\')
+}
+
+// isWindows reports whether p is a Windows path whichever system reads it.
+func isWindows(p string) bool {
+	return hasDrive(p) || strings.HasPrefix(p, `\\`) || strings.HasPrefix(p, `\??\`) ||
+		(strings.HasPrefix(p, "//?/") || strings.HasPrefix(p, "//./")) && hasDrive(p[4:])
+}
+
+// Slash returns an absolute path of any system in the form of a reading, without cleaning it.
+func Slash(p string) string {
+	if isWindows(p) {
+		return windowsPath(p)
+	}
+	return p
+}
+
+// windowsPath turns a path that starts with a drive, a share or a device prefix into slash form.
+func windowsPath(p string) string {
+	p = strings.ReplaceAll(p, `\`, "/")
+	for _, prefix := range []string{"//?/", "//./", "/??/"} {
+		if rest, ok := strings.CutPrefix(p, prefix); ok {
+			switch {
+			case hasDrive(rest):
+				p = rest
+			case hasPrefixFold(rest, "UNC/"):
+				p = "//" + rest[len("UNC/"):]
+			default:
+				return "//./" + rest // a device, such as PhysicalDrive0
+			}
+		}
+	}
+	if hasDrive(p) {
+		return onDrive(p[0], p[2:])
+	}
+	server, rest, _ := strings.Cut(strings.TrimLeft(p, "/"), "/")
+	if share, _, _ := strings.Cut(rest, "/"); len(share) == 2 && share[1] == '$' && isLetter(share[0]) &&
+		(strings.EqualFold(server, "localhost") || server == "127.0.0.1") {
+		return onDrive(share[0], rest[2:]) // the administrative share of a local drive
+	}
+	return "//" + server + "/" + windowsNames(rest)
+}
+
+func onDrive(letter byte, rest string) string {
+	return string(letter&^0x20) + ":/" + windowsNames(strings.TrimLeft(rest, "/"))
+}
+
+// onWindows spells a path without a drive, seen from the Windows folder dir.
+func onWindows(written, dir string) string {
+	p := strings.ReplaceAll(written, `\`, "/")
+	if strings.HasPrefix(p, "//") {
+		return windowsPath(p)
+	}
+	if len(p) > 2 && p[1] == ':' && isLetter(p[0]) {
+		p = p[2:] // "C:name" is relative to the drive's working folder
+	}
+	if !strings.HasPrefix(p, "/") {
+		return join(dir, windowsNames(p))
+	}
+	// Git Bash, WSL and Cygwin each have a way to name a drive, and servers translate them.
+	for _, mount := range []string{"/mnt/", "/cygdrive/", "/"} {
+		if rest, ok := strings.CutPrefix(p, mount); ok && rest != "" && isLetter(rest[0]) && (len(rest) == 1 || rest[1] == '/') {
+			return onDrive(rest[0], rest[1:])
+		}
+	}
+	if p == "/dev/null" || !hasDrive(dir) {
+		return p
+	}
+	return onDrive(dir[0], p)
+}
+
+// windowsNames rewrites each name as Windows reads it: without a data stream (".env::$DATA")
+// and without trailing dots and spaces.
+func windowsNames(p string) string {
+	names := strings.Split(strings.ReplaceAll(p, `\`, "/"), "/")
+	for i, name := range names {
+		if colon := strings.IndexByte(name, ':'); colon > 0 && !strings.Contains(name[colon:], Unknown) {
+			name = name[:colon]
+		}
+		if short := strings.TrimRight(name, ". "); short != "" {
+			names[i] = short
+		} else {
+			names[i] = strings.TrimRight(name, " ")
+		}
+	}
+	return strings.Join(names, "/")
+}
+
+// Folds reports whether letter case makes no difference to the file that a reading names.
+func (e *Env) Folds(reading string) bool {
+	onWSLDrive := len(reading) > 6 && strings.HasPrefix(reading, "/mnt/") && reading[6] == '/'
+	return e.prepared().fold || rootLength(reading) > 1 || onWSLDrive
+}
+
+// Fold returns the form that all spellings of a name share on a file system that ignores case.
+// Those of macOS also ignore Unicode composition and take "ß" for "ss" and "ﬁ" for "fi".
+func Fold(s string) string {
+	if !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return strings.ToLower(s)
+	}
+	var folded strings.Builder
+	for _, r := range norm.NFD.String(s) {
+		switch r = unicode.ToLower(unicode.ToUpper(r)); {
+		case r == 'ß':
+			folded.WriteString("ss")
+		case 'ﬀ' <= r && r <= 'ﬆ':
+			folded.WriteString(norm.NFKC.String(string(r)))
+		case !unicode.Is(unicode.Cf, r): // HFS+ skips invisible formatting characters
+			folded.WriteRune(r)
+		}
+	}
+	return norm.NFC.String(folded.String())
+}
