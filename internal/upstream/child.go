@@ -1,0 +1,97 @@
+package upstream
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"sync"
+	"time"
+)
+
+// Clients give a server two seconds at each step of stopping it. All our steps fit in the first.
+const (
+	closeGrace     = 700 * time.Millisecond
+	terminateGrace = 500 * time.Millisecond
+	// drainGrace is how long output is still awaited once the server's processes are gone.
+	// A process that left the group may hold the pipe open for ever.
+	drainGrace = 100 * time.Millisecond
+	groupPoll  = 5 * time.Millisecond
+)
+
+// A child is a server that runs as a process, with all the processes that it starts.
+type child struct {
+	input, output *os.File
+	group         *group
+	exited        chan struct{} // closed when the first process has ended and status is set
+	status        int
+	gone          chan struct{} // closed when the whole group has ended
+	stop          sync.Once
+}
+
+// Start runs a server. It inherits the environment and standard error.
+func Start(command []string) (Conn, error) {
+	theirInput, input, err := pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirInput.Close()
+	output, theirOutput, err := pipe()
+	if err != nil {
+		return nil, errors.Join(err, input.Close())
+	}
+	defer theirOutput.Close()
+
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirInput, theirOutput, os.Stderr
+	group, err := startGroup(cmd)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot start the server: %w", err), input.Close(), output.Close())
+	}
+	c := &child{input: input, output: output, group: group, exited: make(chan struct{}), gone: make(chan struct{})}
+	go func() {
+		_ = cmd.Wait() // a failure shows in the status
+		c.status = exitStatus(cmd.ProcessState)
+		close(c.exited)
+		c.Stop()
+	}()
+	return c, nil
+}
+
+func (c *child) Read(p []byte) (int, error) {
+	select {
+	case <-c.gone:
+		c.limitRead()
+	default:
+	}
+	return c.output.Read(p)
+}
+
+// limitRead fails on Windows, where no process can leave the group and none is needed.
+func (c *child) limitRead() { _ = c.output.SetReadDeadline(time.Now().Add(drainGrace)) }
+
+func (c *child) Send(line []byte) error {
+	_, err := c.input.Write(line)
+	return err
+}
+
+// Stop closes the server's input, then asks its processes to end, then ends them.
+func (c *child) Stop() int {
+	c.stop.Do(func() {
+		go c.input.Close() // on Windows this waits for a blocked Send
+		timeout := time.NewTimer(closeGrace)
+		select {
+		case <-c.exited:
+		case <-timeout.C:
+		}
+		c.group.terminate()
+		for deadline := time.Now().Add(terminateGrace); c.group.alive() && time.Now().Before(deadline); {
+			time.Sleep(groupPoll)
+		}
+		c.group.kill()
+		<-c.exited
+		close(c.gone)
+		c.limitRead()
+	})
+	return c.status
+}
