@@ -1,0 +1,174 @@
+package config
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v4"
+)
+
+// MaxBytes bounds the size of a policy file, and what its aliases may add to it.
+const MaxBytes = 4 << 20
+
+// An Error is a fault in a policy file. Its text is FILE:LINE, the cause and, where there is a
+// likely one, the fix.
+type Error struct {
+	File string
+	Line int // 0 if the fault is the whole file's
+	Err  error
+}
+
+func (e *Error) Error() string { return Position(e.File, e.Line) + ": " + e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
+// Errorf returns an Error.
+func Errorf(file string, line int, format string, args ...any) error {
+	return &Error{file, line, fmt.Errorf(format, args...)}
+}
+
+// Position returns FILE:LINE, or FILE alone for line 0.
+func Position(file string, line int) string {
+	if line == 0 {
+		return file
+	}
+	return fmt.Sprintf("%s:%d", file, line)
+}
+
+// Parse reads a policy in YAML or JSON. Errors are of type *Error and name the given file.
+func Parse(file string, data []byte) (*Document, error) {
+	if len(data) > MaxBytes {
+		return nil, Errorf(file, 0, "the file is larger than %d MiB", MaxBytes>>20)
+	}
+	root, err := parseYAML(file, data)
+	if err != nil {
+		return nil, err
+	}
+	d := decoder{file: file, budget: len(data) + MaxBytes}
+	// A project file may extend any file of the user's, so no error quotes one that is not a policy.
+	if !d.looksLikePolicy(root) {
+		return nil, Errorf(file, root.Line, "this is not a policy: it has none of the keys version, extends, settings and rules")
+	}
+	var doc Document
+	if err := d.value(root, reflect.ValueOf(&doc).Elem(), &field{key: "the policy"}); err != nil {
+		return nil, err
+	}
+	if err := d.check(&doc); err != nil {
+		return nil, err
+	}
+	return &doc, nil
+}
+
+// WithoutTests cuts the tests off a file whose last key they are, as in every built-in pack.
+// They are most of a pack's text, and parsing is most of the time that loading takes.
+func WithoutTests(data []byte) []byte {
+	before, _, _ := bytes.Cut(data, []byte("\ntests:"))
+	return before
+}
+
+// parseYAML returns the root of the one document in data.
+func parseYAML(file string, data []byte) (*yaml.Node, error) {
+	loader, err := yaml.NewLoader(bytes.NewReader(data))
+	if err != nil {
+		return nil, &Error{File: file, Err: err}
+	}
+	var root *yaml.Node
+	for {
+		var doc yaml.Node
+		err := loader.Load(&doc)
+		switch {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, Errorf(file, 0, `the file is empty; the smallest policy is "version: 1" and "extends: default"`)
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil:
+			return nil, syntaxError(file, err)
+		case len(doc.Content) == 0 || isNull(doc.Content[0]): // a stray --- does no harm
+		case root != nil:
+			return nil, Errorf(file, doc.Line, "a second YAML document starts here; move it to a file of its own and name that under extends")
+		default:
+			root = doc.Content[0]
+		}
+	}
+}
+
+// syntaxHints pairs words of the YAML library's errors with the usual mistake behind them.
+var syntaxHints = [...][2]string{
+	{"escape", `put regexes and Windows paths in 'single quotes', where \ is an ordinary character`},
+	{"hexdecimal", `put regexes and Windows paths in 'single quotes', where \ is an ordinary character`},
+	{"tab", "indent with spaces"},
+	{"cannot start any token", "indent with spaces, and put quotes around a value that starts with @, % or `"},
+	{"alias", "put quotes around a value that starts with *"},
+	{"anchor", "put quotes around a value that starts with * or &"},
+	{"mapping values", `check the indentation, and put quotes around a value that holds ": "`},
+	{"expected ','", "close the bracket, and put quotes around a value that holds ${…} or any of {}[],"},
+	{"quoted scalar", "close the quote"},
+	{"UTF-8", "save the file as UTF-8"},
+	{"control characters", "save the file as UTF-8 text"},
+	{"expected", "check the indentation and the quotes"},
+}
+
+func syntaxError(file string, err error) error {
+	load, ok := errors.AsType[*yaml.LoadError](err)
+	if !ok {
+		return &Error{File: file, Err: err}
+	}
+	cause, line := load.Message, load.Mark.Line
+	if start := load.ContextMark.Line; start > 0 && start < line {
+		cause += fmt.Sprintf(" (%s from line %d)", load.ContextMsg, start)
+	}
+	for _, hint := range syntaxHints {
+		if strings.Contains(load.Message+" "+load.ContextMsg, hint[0]) {
+			return Errorf(file, line, "not valid YAML: %s; %s", cause, hint[1])
+		}
+	}
+	return Errorf(file, line, "not valid YAML: %s", cause)
+}
+
+func (d *decoder) looksLikePolicy(root *yaml.Node) bool {
+	if root.Kind != yaml.MappingNode {
+		return false
+	}
+	keys := d.shape(reflect.TypeFor[Document]()).keys
+	for pair := range slices.Chunk(root.Content, 2) {
+		if nearest(pair[0].Value, keys) != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// check holds what the types cannot say.
+func (d *decoder) check(doc *Document) error {
+	if limit := doc.Settings.RateLimit; limit != nil && (limit.MaxCalls == 0) != (limit.WindowSeconds == 0) {
+		return Errorf(d.file, limit.Line, "rate_limit needs both max_calls and window_seconds")
+	}
+	for _, rule := range doc.Rules {
+		for _, m := range rule.Match {
+			if rule.Action.Value == "hide" && (m.Method != nil || m.HasConditions()) {
+				return Errorf(d.file, m.Line, "a hide rule matches by server and tool only, since a listing has no arguments; use deny to refuse some of a tool's calls")
+			}
+		}
+	}
+	for _, test := range doc.Tests {
+		if test.Tool.Value+test.Method.Value+test.URI.Value+test.Response.Value == "" {
+			return Errorf(d.file, test.Line, "a test needs a tool, a uri, a method or a response")
+		}
+	}
+	return nil
+}
+
+// HasItems reports whether m looks at a call's paths, commands or hosts.
+func (m *Match) HasItems() bool { return m.Path != nil || m.Command != nil || m.Host != nil }
+
+// HasConditions reports whether m looks at more than a call's method, server and tool.
+func (m *Match) HasConditions() bool { return len(m.Arguments) > 0 || m.HasItems() }
+
+// HasConditions reports whether m looks at more than a message's method, server and tool.
+func (m *OutboundMatch) HasConditions() bool {
+	return m.Secrets || m.Injection || m.Contains != nil || m.ContainsRegex != nil || m.SizeExceeds > 0
+}
