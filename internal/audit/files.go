@@ -1,8 +1,8 @@
 package audit
 
 import (
+	"bufio"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -55,7 +55,7 @@ func isLog(path string) bool {
 		return false
 	}
 	defer file.Close()
-	start := make([]byte, len(entryStart))
-	_, err = io.ReadFull(file, start)
-	return err == nil && string(start) == entryStart
+	line, _, _ := nextLine(bufio.NewReaderSize(file, maxLine))
+	_, ok := parse(line)
+	return ok
 }
