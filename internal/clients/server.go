@@ -1,0 +1,153 @@
+package clients
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/clients/edit"
+)
+
+// A Kind is how a server is reached.
+type Kind string
+
+// The kinds. A wrapped server keeps its kind.
+const (
+	Stdio  Kind = "stdio"
+	Remote Kind = "remote"
+)
+
+// A Scope is where an entry applies.
+type Scope string
+
+// The scopes.
+const (
+	UserScope    Scope = "user"
+	ProjectScope Scope = "project" // in a file that teammates share
+	LocalScope   Scope = "local"   // in a user's file, for one project
+)
+
+// A Server is one entry of a client's config. Its texts are as written, with variables not filled in.
+type Server struct {
+	Name     string
+	Client   *Client
+	File     string
+	Scope    Scope
+	Project  string // the only folder it applies in; "" in user scope
+	Kind     Kind
+	Disabled bool
+	Command  []string // what runs a local server, without mcpwall
+	URL      string   // where a remote server is
+	Wrapper  *Wrapper // nil if the server is not wrapped
+
+	file       *file
+	projectDir string
+	path       []string     // of the entry in the file
+	body       []string     // of the table that says how to reach the server: the entry, or one inside it
+	node       *edit.Node   // that table
+	commandKey string       // in that table
+	urlKey     string       // in that table, while it has a URL
+	line       []*edit.Node // the command and its arguments, with any wrapper
+}
+
+// Wrapped reports whether the client reaches the server through mcpwall.
+func (s *Server) Wrapped() bool { return s.Wrapper != nil }
+
+// read fills in s from its entry, and reports whether that has a command or a URL.
+func (s *Server) read(doc *edit.Doc) bool {
+	entry, d := doc.Root.Get(s.path...), s.Client.entry
+	s.Disabled = entry.Get("disabled").Is(true) || entry.Get("enabled").Is(false)
+	s.body, s.commandKey = s.path, "command"
+	switch {
+	case entry.Get("transport").Kind() == edit.Table: // Cline's command line
+		s.body = below(s.path, "transport")
+	case entry.Get("command", "path").Kind() == edit.String: // Zed's first format
+		s.body, s.commandKey = below(s.path, "command"), "path"
+	}
+	s.node = doc.Root.Get(s.body...)
+	if command := s.node.Get(s.commandKey); d.argv {
+		s.line = command.Items()
+	} else if command.Text() != "" {
+		s.line = append([]*edit.Node{command}, s.node.Get("args").Items()...)
+	}
+	for _, key := range d.urlKeys() {
+		if s.URL = s.node.Get(key).Text(); s.URL != "" {
+			s.urlKey = key
+			break
+		}
+	}
+	if len(s.line) == 0 || s.URL != "" && s.node.Get("type").Text() != d.local() {
+		s.Kind = Remote
+		return s.URL != ""
+	}
+	words := texts(s.line)
+	s.Kind, s.URL, s.urlKey, s.Command = Stdio, "", "", words
+	if s.Wrapper = readWrapper(words); s.Wrapper != nil {
+		if s.URL, s.Command = s.Wrapper.url, words[s.Wrapper.length:]; s.URL != "" {
+			s.Kind = Remote
+		}
+	}
+	return true
+}
+
+// in returns the same entry in another version of its file, or nil.
+func (s *Server) in(doc *edit.Doc) *Server {
+	if other := (&Server{Name: s.Name, Client: s.Client, path: s.path}); other.read(doc) {
+		return other
+	}
+	return nil
+}
+
+func (d dialect) local() string      { return cmp.Or(d.localType, "stdio") }
+func (d dialect) envKey() string     { return cmp.Or(d.env, "env") }
+func (d dialect) headersKey() string { return cmp.Or(d.headers, "headers") }
+
+func (d dialect) urlKeys() []string {
+	if d.urls == nil {
+		return []string{"url"}
+	}
+	return d.urls
+}
+
+func texts(nodes []*edit.Node) []string {
+	out := make([]string, len(nodes))
+	for i, n := range nodes {
+		out[i] = n.Text()
+	}
+	return out
+}
+
+func values(words ...string) []*edit.Node {
+	out := make([]*edit.Node, len(words))
+	for i, word := range words {
+		out[i] = edit.NewString(word)
+	}
+	return out
+}
+
+func lists(list *edit.Node, name string) bool {
+	return slices.ContainsFunc(list.Items(), func(item *edit.Node) bool { return item.Text() == name })
+}
+
+// claudeCodeOff looks in the lists that Claude Code keeps for each project.
+func claudeCodeOff(inv *Inventory, s *Server) bool {
+	projects := inv.root(s.Client.places[0].path).Get("projects")
+	folder := cmp.Or(s.Project, inv.env.Project)
+	project := cmp.Or(projects.Get(folder), projects.Get(filepath.ToSlash(folder)))
+	if lists(project.Get("disabledMcpServers"), s.Name) {
+		return true
+	}
+	const rejected = "disabledMcpjsonServers"
+	return s.Scope == ProjectScope && (lists(project.Get(rejected), s.Name) ||
+		slices.ContainsFunc(s.Client.hooks.files, func(settings string) bool { return lists(inv.root(settings).Get(rejected), s.Name) }))
+}
+
+// geminiOff looks in the lists of Gemini's settings, where the project's override the user's.
+func geminiOff(inv *Inventory, s *Server) bool {
+	user, project := inv.root(geminiSettings).Get("mcp"), inv.root(geminiProjectSettings).Get("mcp")
+	allowed := cmp.Or(project.Get("allowed"), user.Get("allowed"))
+	return lists(cmp.Or(project.Get("excluded"), user.Get("excluded")), s.Name) ||
+		allowed.Len() > 0 && !lists(allowed, s.Name) ||
+		inv.root(geminiEnablement).Get(strings.ToLower(s.Name), "enabled").Is(false)
+}
