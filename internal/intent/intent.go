@@ -1,0 +1,123 @@
+// Package intent works out what a call does: the paths it touches and how, the commands it
+// runs and the hosts it names. Rules are matched against these, not against the letters of the
+// call, so a README that mentions ~/.ssh is text while a link that leads there is a key.
+//
+// Each argument has a Role. It comes from the policy's `tools:`, else from the argument's name
+// and the tool's verb (tables.go), else from the shape of the value. Nothing is run, opened or
+// looked up on the network.
+package intent
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/paths"
+	"github.com/mcpwall/mcpwall/internal/shell"
+	"github.com/mcpwall/mcpwall/internal/wire"
+)
+
+// Call is a tool call or a resource read.
+type Call struct {
+	Tool      string
+	Arguments wire.Value
+	URI       string          // of resources/read
+	Cwd       string          // where relative paths start; the project if empty
+	Roles     map[string]Role // from `tools:`, by argument name at any depth
+}
+
+// Intent is everything that a call may do.
+type Intent struct {
+	Paths    []Path
+	Commands []Command
+	Hosts    []Host
+	// Unreadable, if not empty, says which bound was hit. The lists are then incomplete.
+	Unreadable string
+}
+
+// Access is a set of things done to a path.
+type Access = shell.Access
+
+// Command is one program being started.
+type Command struct{ shell.Command }
+
+// Known reports whether it is certain which program runs.
+func (c Command) Known() bool { return !strings.Contains(c.Program, shell.Unknown) }
+
+// Path is a file or folder that a call touches.
+type Path struct {
+	Readings []string // see paths.Env.Readings; never empty
+	Access   Access
+	Below    bool // it stands for some paths strictly below the readings, as with a filtered find
+	Tree     bool // the access takes in everything below too, as with tar, mv or a tree deletion
+	Command  int  // the index of the command whose operand it is, else -1
+}
+
+// Known reports whether every reading is complete.
+func (p Path) Known() bool {
+	return !slices.ContainsFunc(p.Readings, func(r string) bool { return strings.Contains(r, paths.Unknown) })
+}
+
+// String returns the path as written, made absolute, and where else it leads.
+func (p Path) String() string {
+	text := strings.Join(p.Readings, " → ")
+	if p.Below {
+		text += "/…"
+	}
+	return visible(text)
+}
+
+// Host is a machine that a call names.
+type Host struct {
+	Name    string // see HostName
+	Command int    // as in Path
+}
+
+// Known reports whether the whole name is certain.
+func (h Host) Known() bool { return !strings.Contains(h.Name, shell.Unknown) }
+
+func (h Host) String() string { return visible(h.Name) }
+
+func visible(text string) string { return strings.ReplaceAll(text, shell.Unknown, "…") }
+
+// Role is what an argument is. The zero Role is "not said".
+type Role uint8
+
+// The roles, in the order of RoleNames. The first five are a path's access.
+const (
+	RoleRead Role = iota + 1
+	RoleWrite
+	RoleDelete
+	RoleDeleteTree
+	RoleInspect
+	RoleCommand
+	RoleURL
+	RoleCode
+	RoleText
+)
+
+// RoleNames lists the roles as policies spell them.
+var RoleNames = []string{"read", "write", "delete", "delete_tree", "inspect", "command", "url", "code", "text"}
+
+// ParseRole returns the role that a policy calls name.
+func ParseRole(name string) (Role, bool) {
+	i := slices.Index(RoleNames, name)
+	return Role(i + 1), i >= 0
+}
+
+func (r Role) String() string {
+	if r == 0 {
+		return ""
+	}
+	return RoleNames[r-1]
+}
+
+// Of returns what call may do on the machine that env describes.
+func Of(call Call, env *paths.Env) Intent {
+	r := reader{env: env, roles: call.Roles, tool: readTool(call.Tool)}
+	top := scope{cwd: call.Cwd, callCwd: call.Cwd}
+	if call.URI != "" {
+		r.url(call.URI, shell.Read, &top)
+	}
+	r.value(call.Arguments, argument{}, &top)
+	return r.Intent
+}

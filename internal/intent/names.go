@@ -1,0 +1,250 @@
+package intent
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/mcpwall/mcpwall/internal/shell"
+)
+
+// A row gives one meaning to each of its space-separated words.
+type row[T any] struct {
+	meaning T
+	words   string
+}
+
+func index[T any](rows []row[T]) map[string]T {
+	byWord := make(map[string]T, 128)
+	for _, r := range rows {
+		for word := range strings.FieldsSeq(r.words) {
+			byWord[word] = r.meaning
+		}
+	}
+	return byWord
+}
+
+type vocabulary struct {
+	verbs        map[string]verb
+	traits       map[string]trait
+	nouns, pairs map[string]kind
+	hints        map[string]hint
+}
+
+var known = sync.OnceValue(func() *vocabulary {
+	return &vocabulary{index(toolVerbs), index(toolTraits), index(argumentNouns), index(argumentPairs), index(argumentHints)}
+})
+
+// among reports whether word is one of the space-separated words in list.
+func among(word, list string) bool {
+	for at := 0; word != ""; at++ {
+		i := strings.Index(list[at:], word)
+		if i < 0 {
+			break
+		}
+		at += i
+		if end := at + len(word); (at == 0 || list[at-1] <= ' ') && (end == len(list) || list[end] <= ' ') {
+			return !strings.ContainsAny(word, " \t\n")
+		}
+	}
+	return false
+}
+
+// appendWords splits a name in any style into lower-case words. Digits only separate.
+func appendWords(dst []string, name string) []string {
+	upper := func(i int) bool { return 'A' <= name[i] && name[i] <= 'Z' }
+	lower := func(i int) bool { return i < len(name) && 'a' <= name[i] && name[i] <= 'z' }
+	for i := 0; i < len(name); {
+		start := i
+		for i < len(name) && upper(i) {
+			i++
+		}
+		if i-start > 1 && lower(i) && (name[i] != 's' || lower(i+1)) {
+			i-- // the F of "PDFFile" starts the next word; the s of "URLs" does not
+		} else {
+			for lower(i) {
+				i++
+			}
+		}
+		if i == start {
+			i++
+			continue
+		}
+		dst = append(dst, strings.ToLower(name[start:i]))
+	}
+	return dst
+}
+
+// A verb is what a tool does to the paths it is given.
+type verb uint8
+
+const (
+	reads verb = iota + 1
+	writes
+	deletes
+	inspects
+	moves
+	copies
+)
+
+// A trait is a set of further things that a tool's name says.
+type trait uint16
+
+const (
+	onFiles     trait = 1 << iota // it works on whole files
+	onFolders                     // or on whole folders
+	onParts                       // its name has a noun that is neither
+	metadata                      // it reads facts about a file, not the file
+	terminal                      // what it is given goes to a shell
+	executes                      // it runs what it is given
+	interpreter                   // in a language that is not a shell's
+	editor                        // an argument says what it does
+	patches                       // it applies a patch
+	fetches                       // it fetches what it is given
+	local                         // see localTools
+)
+
+type tool struct {
+	verb    verb
+	traits  trait
+	program string // see toolPrograms
+}
+
+func (t tool) is(traits trait) bool { return t.traits&traits != 0 }
+
+func readTool(name string) tool {
+	if i := strings.LastIndex(name, "__"); i >= 0 {
+		name = name[i+2:] // a gateway's or a client's server prefix
+	}
+	var t tool
+	if among(name, localTools) {
+		t.traits = local
+	}
+	var buf [8]string
+	for _, word := range appendWords(buf[:0], name) {
+		verb, traits := known().verbs[word], known().traits[word]
+		if t.verb != 0 && verb == 0 && traits == 0 {
+			traits = onParts
+		}
+		// "find_and_replace" writes: a later verb that changes things outranks one that looks.
+		if t.verb == 0 || t.verb == inspects && verb != 0 && verb != reads {
+			t.verb = verb
+		}
+		if t.traits |= traits; t.program == "" && among(word, toolPrograms) {
+			t.program = word
+		}
+	}
+	switch {
+	case t.verb == reads && t.is(metadata) && t.is(onFiles) && !t.is(onParts):
+		t.verb = inspects // get_file_info
+	case (t.verb == deletes || t.verb == moves) && t.is(onParts) && !t.is(onFiles):
+		t.verb = writes // delete_paragraph changes the file that it is given
+	case t.verb == inspects && t.is(onParts) && !t.is(onFiles):
+		t.verb = reads // list_sheets shows what is in it
+	}
+	return t
+}
+
+// A kind is what an argument's name says it holds.
+type kind uint8
+
+const (
+	unknownKind kind = iota // judged by the shape of its value
+	textKind
+	pathKind
+	folderKind
+	placeKind // a path if the tool works on files: "source" may also be a language
+	cwdKind
+	globKind
+	commandKind
+	programKind
+	argsKind
+	inputKind  // a command if the tool is a terminal
+	scriptKind // a command or code
+	codeKind
+	urlKind
+	hostKind
+	patchKind
+)
+
+// A hint is a set of things that an argument's name says about direction.
+type hint uint8
+
+const (
+	fromHint hint = 1 << iota
+	toHint
+	targetHint
+	skipHint
+	remoteHint
+)
+
+// An argument is what is known of a value before looking at it.
+type argument struct {
+	kind     kind
+	hints    hint
+	noun     string // the last word of its name
+	declared Role
+}
+
+func readArgument(name string) argument {
+	var buf [8]string
+	words := appendWords(buf[:0], name)
+	if len(words) == 0 {
+		return argument{}
+	}
+	a := argument{noun: words[len(words)-1]}
+	for _, word := range words {
+		a.hints |= known().hints[word]
+	}
+	if len(words) > 1 {
+		a.kind = known().pairs[words[len(words)-2]+"."+a.noun]
+	}
+	if a.kind == unknownKind {
+		a.kind = known().nouns[a.noun]
+	}
+	if a.kind == unknownKind {
+		a.kind = known().nouns[strings.TrimSuffix(a.noun, "s")]
+	}
+	if a.hints&skipHint != 0 {
+		a.kind = textKind
+	}
+	return a
+}
+
+func declaredArgument(role Role) argument {
+	a := argument{kind: pathKind, declared: role}
+	switch role {
+	case RoleCommand:
+		a.kind = commandKind
+	case RoleURL:
+		a.kind = urlKind
+	case RoleCode:
+		a.kind = codeKind
+	case RoleText:
+		a.kind = textKind
+	default:
+	}
+	return a
+}
+
+// access returns what a tool with this verb does to the path in a, and whether that takes in
+// everything below it.
+func (v verb) access(a argument) (access Access, tree bool) {
+	from, to := a.hints&fromHint != 0, a.hints&toHint != 0
+	switch {
+	case a.declared != 0:
+		return 1 << (a.declared - RoleRead), false
+	case v == deletes:
+		return shell.Delete, false
+	case (v == moves || v == copies) && (to || a.hints&targetHint != 0):
+		return shell.Write, true
+	case v == moves:
+		return shell.Read | shell.Delete, true
+	case v == copies:
+		return shell.Read, true
+	case to && !from || v == writes && (to || !from):
+		return shell.Write, false
+	case v == inspects:
+		return shell.Inspect, false
+	}
+	return shell.Read, false
+}

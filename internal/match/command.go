@@ -1,0 +1,83 @@
+package match
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/intent"
+	"github.com/mcpwall/mcpwall/internal/shell"
+)
+
+// Command is a rule's `command:` matcher: any of the programs, all of the args, any of the
+// flags and any of the facts.
+type Command struct {
+	programs, args []Glob
+	flags          []string
+	does           shell.Fact
+}
+
+// NewCommand compiles a `command:` matcher.
+func NewCommand(program, args, flags, does []string) (*Command, error) {
+	m := &Command{flags: flags}
+	for _, pattern := range program {
+		if strings.ContainsAny(pattern, "/ ") {
+			return nil, fmt.Errorf("program %q can never match: give its bare name, and put subcommands in args", pattern)
+		}
+		g, err := Name(strings.TrimSuffix(strings.ToLower(pattern), ".exe"))
+		if err != nil {
+			return nil, err
+		}
+		m.programs = append(m.programs, g)
+	}
+	for _, pattern := range args {
+		if len(pattern) > 1 && pattern[0] == '-' {
+			return nil, fmt.Errorf("arg %q is a flag: put it in flags", pattern)
+		}
+		g, err := Name(pattern)
+		if err != nil {
+			return nil, err
+		}
+		m.args = append(m.args, g)
+	}
+	for _, flag := range flags {
+		if len(flag) < 2 || flag[0] != '-' {
+			return nil, fmt.Errorf("flag %q needs its dashes, as in -f or --force", flag)
+		}
+	}
+	for _, name := range does {
+		fact, ok := shell.ParseFact(name)
+		if !ok {
+			return nil, fmt.Errorf("unknown fact %q: use %s", name, strings.Join(shell.FactNames, ", "))
+		}
+		m.does |= fact
+	}
+	return m, nil
+}
+
+// Match reports whether the matcher holds for c.
+func (m *Command) Match(c intent.Command, mode Mode) bool {
+	if m.does != 0 && m.does&c.Does == 0 || mode == All && !c.Known() {
+		return false
+	}
+	if len(m.programs) > 0 && !matchAny(m.programs, c.Program) {
+		return false
+	}
+	for _, g := range m.args {
+		if !slices.ContainsFunc(c.Args, func(arg string) bool {
+			return g.Match(arg) && (mode == Any || !strings.Contains(arg, shell.Unknown))
+		}) {
+			return false
+		}
+	}
+	return len(m.flags) == 0 || slices.ContainsFunc(m.flags, c.HasFlag)
+}
+
+func matchAny(globs []Glob, s string) bool {
+	for i := range globs {
+		if globs[i].Match(s) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,77 @@
+package match
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/intent"
+)
+
+// Host is a rule's `host:` matcher.
+type Host struct{ in, notIn hostSet }
+
+type hostSet []hostPattern
+
+// A hostPattern is a range of addresses or, if that is not valid, a glob for names.
+type hostPattern struct {
+	addresses netip.Prefix
+	name      Glob
+	negated   bool
+}
+
+// NewHost compiles a `host:` matcher from globs, addresses and CIDR ranges.
+func NewHost(in, notIn []string) (*Host, error) {
+	all := make(hostSet, 0, len(in)+len(notIn))
+	for _, written := range slices.Concat(in, notIn) {
+		pattern, err := newHostPattern(written)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, pattern)
+	}
+	return &Host{all[:len(in)], all[len(in):]}, nil
+}
+
+func newHostPattern(written string) (p hostPattern, err error) {
+	body, negated := strings.CutPrefix(written, "!")
+	p.negated = negated
+	if p.addresses, err = netip.ParsePrefix(body); err == nil {
+		if addr := p.addresses.Addr(); addr.Is4In6() && p.addresses.Bits() >= 96 {
+			p.addresses = netip.PrefixFrom(addr.Unmap(), p.addresses.Bits()-96)
+		}
+		return p, nil
+	}
+	if addr, err := netip.ParseAddr(intent.HostName(strings.Trim(body, "[]"))); err == nil {
+		p.addresses = netip.PrefixFrom(addr, addr.BitLen())
+		return p, nil
+	}
+	if body == "" || strings.ContainsAny(body, "/:@ ") {
+		return p, fmt.Errorf(`bad host %q: write a name, an address or a range, such as "*.example.com" or 10.0.0.0/8, without scheme, port or path`, written)
+	}
+	labels := strings.Split(strings.TrimRight(strings.ToLower(body), "."), ".")
+	for i, label := range labels {
+		if !strings.ContainsAny(label, special) && strings.ContainsFunc(label, func(r rune) bool { return r > '~' }) {
+			labels[i] = intent.HostName(label)
+		}
+	}
+	p.name, err = Name(strings.Join(labels, "."))
+	return p, err
+}
+
+// Match reports whether the matcher holds for h.
+func (m *Host) Match(h intent.Host, mode Mode) bool {
+	known := h.Known()
+	if mode == All && !known {
+		return false
+	}
+	addr, _ := netip.ParseAddr(h.Name) // the zero Addr is in no range
+	holds := func(p hostPattern) bool {
+		if p.negated && !known {
+			return true
+		}
+		return (p.addresses.Contains(addr) || p.name.Match(h.Name)) != p.negated
+	}
+	return (len(m.in) == 0 || slices.ContainsFunc(m.in, holds)) && (!known || !slices.ContainsFunc(m.notIn, holds))
+}

@@ -1,0 +1,176 @@
+package match
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/intent"
+	"github.com/mcpwall/mcpwall/internal/paths"
+	"github.com/mcpwall/mcpwall/internal/shell"
+)
+
+// Path is a rule's `path:` matcher.
+type Path struct {
+	env       *paths.Env
+	in, notIn *pathSet // nil if not given
+	access    shell.Access
+}
+
+// NewPath compiles a `path:` matcher. Without access it covers all but inspect.
+func NewPath(in, notIn, access []string, env *paths.Env) (*Path, error) {
+	m := &Path{env: env}
+	for _, name := range access {
+		a, ok := shell.ParseAccess(name)
+		if !ok {
+			return nil, fmt.Errorf("unknown access %q: use %s", name, strings.Join(shell.AccessNames, ", "))
+		}
+		m.access |= a
+	}
+	if m.access == 0 {
+		m.access = shell.Read | shell.Write | shell.Delete
+	}
+	if m.access&shell.Delete != 0 {
+		m.access |= shell.DeleteTree
+	}
+	var err error
+	if len(in) > 0 {
+		m.in, err = newPathSet(in, env)
+	}
+	if len(notIn) > 0 && err == nil {
+		m.notIn, err = newPathSet(notIn, env)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Match reports whether the matcher holds for p.
+func (m *Path) Match(p intent.Path, mode Mode) bool {
+	if mode == Any {
+		_, ok := m.Reading(p)
+		return ok
+	}
+	permitted := m.access
+	if permitted&shell.Read != 0 {
+		permitted |= shell.Inspect // whoever may read a file may look at it
+	}
+	if p.Access&^permitted != 0 || !p.Known() {
+		return false
+	}
+	for _, reading := range p.Readings {
+		s := newSubject(reading, &p, m.env)
+		if m.in != nil && !m.in.covers(&s) || m.notIn != nil && m.notIn.touches(&s) {
+			return false
+		}
+	}
+	return true
+}
+
+// Reading returns the first reading for which the matcher may hold.
+func (m *Path) Reading(p intent.Path) (string, bool) {
+	if p.Access &= m.access; p.Access == 0 {
+		return "", false
+	}
+	for _, reading := range p.Readings {
+		s := newSubject(reading, &p, m.env)
+		if (m.in == nil || m.in.touches(&s)) && (m.notIn == nil || !m.notIn.covers(&s)) {
+			return reading, true
+		}
+	}
+	return "", false
+}
+
+// NotUnder is an argument's `not_under:` matcher.
+type NotUnder struct{ outside *Path }
+
+// NewNotUnder compiles `not_under: dir`. The folder is a path, not a glob.
+func NewNotUnder(dir string, env *paths.Env) (*NotUnder, error) {
+	if dir == "" {
+		return nil, errors.New(`not_under is empty: name a folder, such as "${PROJECT_DIR}"`)
+	}
+	dir, err := env.Substitute(dir, nil)
+	if err != nil {
+		return nil, err
+	}
+	// With no project the set stays empty, and nothing is under it.
+	set := &pathSet{env: env}
+	if !strings.HasPrefix(dir, paths.Nowhere) && (env.Project != "" || env.Rooted(dir)) {
+		set.patterns = []string{strings.TrimSuffix(quotePath(dir), "/") + "/**"}
+	}
+	return &NotUnder{&Path{env: env, notIn: set, access: shell.Read}}, nil
+}
+
+// Match reports whether the path written leads out of the folder.
+func (m *NotUnder) Match(written, cwd string, mode Mode) bool {
+	return m.outside.Match(read(written, cwd, m.outside.env), mode)
+}
+
+func read(written, cwd string, env *paths.Env) intent.Path {
+	return intent.Path{Readings: env.Readings(written, cwd), Access: shell.Read}
+}
+
+// Pattern is an argument's `pattern:` matcher.
+type Pattern struct {
+	text     Glob
+	path     *Path
+	negated  bool
+	anchored bool // it starts from a root, so it is about paths
+}
+
+// NewPattern compiles `pattern: glob`.
+func NewPattern(glob string, env *paths.Env) (*Pattern, error) {
+	body, negated := strings.CutPrefix(glob, "!")
+	substituted, err := env.Substitute(body, quotePath)
+	if err != nil {
+		return nil, err
+	}
+	m := &Pattern{negated: negated, anchored: env.Rooted(substituted)}
+	if m.text, err = Value(substituted); err != nil && !isBackslashed(body) {
+		return nil, err
+	}
+	if body != "" && !strings.Contains(body, "://") && (env.Project != "" || m.anchored || strings.HasPrefix(body, "**")) {
+		if m.path, err = NewPath([]string{body}, nil, nil, env); err != nil {
+			return nil, err
+		}
+	}
+	return m, nil
+}
+
+// Match reports whether the glob matches text. Text that is a path is also judged by where it
+// leads, so "src/**" never lets "src/../../key" through.
+func (m *Pattern) Match(text, cwd string, mode Mode) bool {
+	if m.negated {
+		return !m.match(text, cwd, !mode)
+	}
+	return m.match(text, cwd, mode)
+}
+
+func (m *Pattern) match(text, cwd string, mode Mode) bool {
+	asText := m.text.Match(text)
+	if m.path == nil {
+		return asText && (mode == Any || !strings.Contains(text+"/", "/../"))
+	}
+	if asText && mode == Any || !m.isPath(text, cwd) {
+		return asText
+	}
+	return m.path.Match(read(text, cwd, m.path.env), mode)
+}
+
+// maxNameBytes is the longest name that file systems allow.
+const maxNameBytes = 255
+
+func (m *Pattern) isPath(text, cwd string) bool {
+	env := m.path.env
+	switch {
+	case intent.LooksLikePath(text, env) || strings.Contains(text+"/", "/../"):
+		return true
+	case text == "" || strings.Contains(text, "\n") || strings.Contains(text, "://"):
+		return false
+	case m.anchored:
+		return strings.Contains(text, "/") || !strings.Contains(text, " ")
+	}
+	first, _, _ := strings.Cut(text, "/")
+	return len(first) <= maxNameBytes && env.Stat(env.Readings(first, cwd)[0]) != nil
+}
