@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpwall/mcpwall/internal/clients"
+	"github.com/mcpwall/mcpwall/internal/display"
+	"github.com/mcpwall/mcpwall/internal/endpoint"
+	"github.com/mcpwall/mcpwall/internal/oauth"
+)
+
+func init() { commands = append(commands, newLoginCommand, newLogoutCommand) }
+
+const loginPatience = 10 * time.Minute
+
+func newLoginCommand() *cobra.Command {
+	var options oauth.LoginOptions
+	var noBrowser bool
+	cmd := &cobra.Command{
+		Use:   "login NAME|URL",
+		Short: "Sign in to a remote server",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			account, host, err := findAccount(args[0])
+			if err != nil {
+				return err
+			}
+			if options.ClientSecret, err = endpoint.Expand(options.ClientSecret); err != nil {
+				return fmt.Errorf("--client-secret: %w", err)
+			} else if options.ClientSecret != "" && options.ClientID == "" {
+				return errors.New("--client-secret needs --client-id")
+			}
+			options.Browse = func(address string) {
+				fmt.Printf("To sign in to %s, open this page:\n\n  %s\n\n", host, display.Line(address))
+				if !noBrowser {
+					openBrowser(address)
+				}
+			}
+			ctx, cancel := context.WithTimeoutCause(cmd.Context(), loginPatience, fmt.Errorf("the browser did not come back within %v", loginPatience))
+			defer cancel()
+			if err := account.Login(ctx, options); err != nil {
+				return err
+			}
+			fmt.Printf("Signed in to %s. If a client shows the server as failed, reconnect it there.\n", host)
+			return nil
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&options.ClientID, "client-id", "", "the `ID` of an OAuth client that you registered, or the URL of its metadata document")
+	flags.StringVar(&options.ClientSecret, "client-secret", "", "that client's `SECRET`; write '${VAR}' to read it from the environment")
+	flags.StringVar(&options.RedirectURL, "redirect-url", "", "the loopback `URL` that the browser comes back to (default: a free port)")
+	flags.StringSliceVar(&options.Scopes, "scope", nil, "ask for `SCOPE` instead of what the server names (repeatable)")
+	flags.BoolVar(&noBrowser, "no-browser", false, "only print the page's address")
+	return cmd
+}
+
+func newLogoutCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "logout NAME|URL",
+		Short: "Delete the stored sign-in to a remote server",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			account, host, err := findAccount(args[0])
+			if err != nil {
+				return err
+			}
+			switch found, err := account.Logout(); {
+			case err != nil:
+				return err
+			case found:
+				fmt.Printf("Signed out of %s.\n", host)
+			default:
+				fmt.Printf("Not signed in to %s.\n", host)
+			}
+			return nil
+		},
+	}
+}
+
+// findAccount returns the account for a URL or a server's name, and the host to show.
+func findAccount(target string) (*oauth.Account, string, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return nil, "", err
+	}
+	urls := []string{target}
+	if !strings.ContainsAny(target, "{?") && !strings.Contains(target, "://") {
+		urls = urlsNamed(home, target)
+	}
+	servers := map[string]*endpoint.Endpoint{}
+	for _, address := range urls {
+		server, err := endpoint.New(address, nil)
+		if err != nil {
+			return nil, "", err
+		}
+		servers[strings.TrimSuffix(server.URL().String(), "/")] = server
+	}
+	found := slices.Collect(maps.Values(servers))
+	switch len(found) {
+	case 0:
+		return nil, "", fmt.Errorf("no remote server is named %q; mcpwall status lists the names, or give the URL, starting with https://", target)
+	case 1:
+		return oauth.Open(home, found[0]), display.Line(found[0].Host()), nil
+	}
+	return nil, "", fmt.Errorf("%d different remote servers are named %q; give the URL instead", len(found), target)
+}
+
+// urlsNamed prefers what a running proxy noted to the clients' files: it has the variables filled
+// in as the client had them, and is the server whose error sent the user here.
+func urlsNamed(home, name string) []string {
+	if urls := oauth.Named(home, name); urls != nil {
+		return urls
+	}
+	project, _ := os.Getwd()
+	env := clients.Here(home, project)
+	var urls []string
+	for _, server := range clients.Find(env).Named(name) {
+		if server.Kind == clients.Remote {
+			urls = append(urls, env.Expand(server.URL))
+		}
+	}
+	return urls
+}
+
+// openBrowser tries to show a page whose address has been printed, so failing is no error.
+// No shell sees the address, which the server chose.
+func openBrowser(address string) {
+	cmd := exec.Command("xdg-open", address)
+	switch browser := os.Getenv("BROWSER"); {
+	case browser != "":
+		cmd = exec.Command(browser, address)
+	case runtime.GOOS == "darwin":
+		cmd = exec.Command("open", address)
+	case runtime.GOOS == "windows":
+		cmd = exec.Command("rundll32", "url.dll,FileProtocolHandler", address)
+	}
+	_ = cmd.Start()
+}
