@@ -54,6 +54,18 @@ type Server struct {
 // Wrapped reports whether the client reaches the server through mcpwall.
 func (s *Server) Wrapped() bool { return s.Wrapper != nil }
 
+// Line returns the entry's whole command line, with any wrapper.
+func (s *Server) Line() []string { return texts(s.line) }
+
+// Environment returns the names of the variables that the entry sets, and whether it also sets a
+// working directory or a file of variables.
+func (s *Server) Environment() (names []string, other bool) {
+	for name := range s.node.Get(s.Client.entry.envKey()).Members() {
+		names = append(names, name)
+	}
+	return names, s.node.Get("cwd") != nil || s.node.Get("envFile") != nil
+}
+
 // read fills in s from its entry, and reports whether that has a command or a URL.
 func (s *Server) read(doc *edit.Doc) bool {
 	entry, d := doc.Root.Get(s.path...), s.Client.entry
@@ -84,8 +96,9 @@ func (s *Server) read(doc *edit.Doc) bool {
 	words := texts(s.line)
 	s.Kind, s.URL, s.urlKey, s.Command = Stdio, "", "", words
 	if s.Wrapper = readWrapper(words); s.Wrapper != nil {
-		if s.URL, s.Command = s.Wrapper.url, words[s.Wrapper.length:]; s.URL != "" {
+		if s.Command = words[s.Wrapper.length:]; s.Wrapper.url != "" {
 			s.Kind = Remote
+			s.URL = s.Wrapper.url
 		}
 	}
 	return true

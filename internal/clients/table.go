@@ -34,7 +34,7 @@ type dialect struct {
 	headers    string   // the key of the headers, if not headers
 	localType  string   // the type of a local entry, if not stdio
 	remoteType string   // the type that a remote entry needs
-	variable   string   // how to write an environment variable in a header, for Printf
+	variable   string   // how to write an environment variable, with %s for its name
 	passesVars bool     // variables reach a server or its headers only by name, as in Codex
 	localOnly  bool     // the client has no remote entries
 }
@@ -53,7 +53,7 @@ var known = []Client{
 		off:   claudeCodeOff,
 		hooks: &hookFormat{
 			files:  []string{"$CLAUDE_CONFIG_DIR/settings.json|~/.claude/settings.json", "./.claude/settings.json", "./.claude/settings.local.json"},
-			events: []hookEvent{{"PreToolUse", ".*"}, {"PostToolUse", ".*"}},
+			events: []hookEvent{{name: "PreToolUse", matcher: ".*"}, {name: "PostToolUse", matcher: ".*"}},
 		},
 	},
 	{
@@ -76,8 +76,11 @@ var known = []Client{
 			files: []string{"~/.cursor/hooks.json", "./.cursor/hooks.json"},
 			// preToolUse takes only the tools that have no event of their own, so no call is judged twice.
 			events: []hookEvent{
-				{"beforeShellExecution", ""}, {"beforeMCPExecution", ""}, {"beforeReadFile", ""},
-				{"preToolUse", "^(Write|Edit|Delete|Grep|Glob)$"}, {"postToolUse", ""},
+				{name: "beforeShellExecution", failClosed: true},
+				{name: "beforeMCPExecution", failClosed: true},
+				{name: "beforeReadFile", failClosed: true},
+				{name: "preToolUse", matcher: "^(Write|Edit|StrReplace|ApplyPatch|Delete|Grep|Glob|WebFetch)$", failClosed: true},
+				{name: "postToolUse"},
 			},
 			flat: true, powerShell: true,
 		},
@@ -120,7 +123,7 @@ var known = []Client{
 		entry: dialect{headers: "http_headers", passesVars: true},
 		hooks: &hookFormat{
 			files:  []string{"$CODEX_HOME/hooks.json|~/.codex/hooks.json", "./.codex/hooks.json"},
-			events: []hookEvent{{"PreToolUse", ".*"}, {"PostToolUse", ".*"}},
+			events: []hookEvent{{name: "PreToolUse", matcher: ".*"}, {name: "PostToolUse", matcher: ".*"}},
 			note:   "Codex skips new hooks until you trust them in its /hooks screen",
 		},
 	},
@@ -134,7 +137,7 @@ var known = []Client{
 		off:   geminiOff,
 		hooks: &hookFormat{
 			files:      []string{geminiSettings, geminiProjectSettings},
-			events:     []hookEvent{{"BeforeTool", ".*"}, {"AfterTool", ".*"}},
+			events:     []hookEvent{{name: "BeforeTool", matcher: ".*"}, {name: "AfterTool", matcher: ".*"}},
 			powerShell: true,
 		},
 	},
@@ -187,4 +190,7 @@ type hookFormat struct {
 	note       string // what the user still has to do
 }
 
-type hookEvent struct{ name, matcher string }
+type hookEvent struct {
+	name, matcher string
+	failClosed    bool // Cursor is to refuse the call if the hook cannot run
+}

@@ -243,3 +243,19 @@ func (n *Node) define(key string) *field {
 	}
 	return f
 }
+
+// WithRoot returns d, after giving it an empty table if it holds no value.
+func (d *Doc) WithRoot() *Doc {
+	if d.Root != nil {
+		return d
+	}
+	text := d.text
+	if len(text) > d.first() && !strings.HasSuffix(text, "\n") {
+		text += d.eol
+	}
+	rooted, err := Parse(text+"{}"+d.eol, d.syntax)
+	if err != nil {
+		return d // and Apply finds no place for a change
+	}
+	return rooted
+}

@@ -110,3 +110,6 @@ func (d *Doc) comments(text string) map[string]bool {
 	}
 	return found
 }
+
+// HasComments reports whether the file holds a comment.
+func (d *Doc) HasComments() bool { return len(d.comments(d.text)) > 0 }
