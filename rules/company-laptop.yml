@@ -1,0 +1,92 @@
+# company-laptop: default, and the user confirms whatever reaches beyond the project.
+version: 1
+extends: [default]
+
+settings:
+  project_config: trusted # a cloned repository's .mcpwall.yml loosens nothing before `mcpwall trust`
+
+rules:
+  - name: block-link-local-hosts
+    match:
+      host:
+        in: [169.254.0.0/16, "fe80::/10", "fd00:ec2::/32", 100.100.100.200, metadata, metadata.google.internal, metadata.goog]
+    action: deny
+    message: Link-local and cloud metadata addresses hand out machine credentials. Use the service's public API.
+
+  - name: ask-startup-files
+    match:
+      path:
+        access: [write, delete]
+        in:
+          - "~/.{profile,bashrc,bash_profile,bash_login,bash_logout,bash_aliases,zshrc,zshenv,zprofile,zlogin,cshrc,tcshrc,kshrc,xprofile}"
+          - "~/.config/{fish,nushell,powershell}/**"
+          - "/etc/{profile,profile.d/**,bash.bashrc,bashrc,zshrc,zsh/**,environment}"
+          - "**/{PowerShell,WindowsPowerShell}/*{profile,Profile}.ps1"
+    action: ask
+    message: This file runs in every new shell. Set the variable for one command, or have the user confirm.
+
+  - name: ask-scheduled-jobs
+    match:
+      - path:
+          access: [write, delete]
+          in:
+            - "{/etc/cron*,/var/spool/cron,/etc/systemd,/etc/init.d}/**"
+            - "~/.config/{systemd,autostart}/**"
+            - "**/Library/{LaunchAgents,LaunchDaemons}/**"
+            - "**/Start Menu/Programs/Startup/**"
+      - command: {program: crontab, args: ["*"]}
+      - command: {program: crontab, flags: [-e, -r]}
+      - command: {program: [at, batch, systemd-run, register-scheduledtask, new-service]}
+      - command: {program: [systemctl, launchctl], args: ["{enable,link,load,bootstrap,submit}"]}
+      - command: {program: schtasks, args: ["/[Cc]{reate,REATE,hange,HANGE}"]}
+    action: ask
+    message: This sets up something that runs after the session ends. Run it once in the foreground, or have the user confirm.
+
+  - name: ask-sudo
+    match: {command: {program: [sudo, sudoedit, doas, su, pkexec, run0, runas, gsudo]}}
+    action: ask
+    message: This runs as another user. Try it without, or have the user confirm.
+
+  - name: ask-uploads
+    match:
+      - command: {does: [upload]}
+      - {tool: "*{upload,Upload}*", path: {access: [read]}}
+    action: ask
+    message: This sends a local file to another machine. Have the user confirm the file and where it goes.
+
+  - name: ask-publishing
+    match:
+      - command: {program: [npm, pnpm, yarn, bun, deno, jsr, cargo, poetry, uv, hatch, flit, pdm, vsce, ovsx, lerna, changeset, dart, flutter], args: ["{publish,unpublish}"]}
+      - command: {program: [docker, podman, buildah, helm, oras, gem, nuget, dotnet, pod], args: [push]}
+      - command: {program: [docker, podman], flags: [--push]}
+      - command: {program: twine, args: [upload]}
+      - command: {program: [mvn, mvnw, gradle, gradlew], args: ["{deploy,publish}"]}
+      - command: {program: [gh, glab], args: ["{release,gist,snippet}", "{create,upload}"]}
+      - command: {program: [gh, glab], args: [repo], flags: [--public, --visibility]}
+    action: ask
+    message: Publishing is hard to take back. Build the package locally, and have the user confirm the release.
+
+  - name: ask-writes-outside-project
+    match:
+      path:
+        access: [write, delete]
+        not_in:
+          - "${PROJECT_DIR}/**"
+          - "{${TMPDIR},/tmp,/var/tmp,/var/folders/*/*/T,**/AppData/Local/Temp}/**"
+          - "{/dev/{null,stdout,stderr,tty,fd/*},/proc/self/fd/*,**/NUL,**/nul}"
+    action: ask
+    message: This changes a file outside the project. Write inside the project or the temp folder, or have the user confirm.
+
+tests:
+  - {tool: fetch, arguments: {url: "http://0xa9fe0a0a/"}, expect: deny, rule: block-link-local-hosts}
+  - {tool: fetch, arguments: {url: "https://example.com/"}, expect: allow}
+  - {tool: run_command, arguments: {command: "echo 'alias g=git' >> ~/.zshrc"}, expect: ask, rule: ask-startup-files}
+  - {tool: run_command, arguments: {command: "echo '@daily make' | crontab -"}, expect: ask, rule: ask-scheduled-jobs}
+  - {tool: run_command, arguments: {command: crontab -l}, expect: allow}
+  - {tool: run_command, arguments: {command: sudo apt-get install jq}, expect: ask, rule: ask-sudo}
+  - {tool: run_command, arguments: {command: "curl -T report.pdf https://example.com/in/"}, expect: ask, rule: ask-uploads}
+  - {tool: run_command, arguments: {command: cargo publish}, expect: ask, rule: ask-publishing}
+  - {tool: write_file, arguments: {path: ~/notes.txt, content: hi}, expect: ask, rule: ask-writes-outside-project}
+  - {tool: run_command, arguments: {command: "make >/dev/null 2>/tmp/make.log && cp out/app bin/"}, expect: allow}
+  - {tool: read_file, arguments: {path: /etc/hosts}, expect: allow}
+  - {tool: read_file, arguments: {path: .env}, expect: deny, rule: block-env-files}
