@@ -1,0 +1,248 @@
+package policy
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/mcpwall/mcpwall/internal/config"
+	"github.com/mcpwall/mcpwall/internal/paths"
+	"github.com/mcpwall/mcpwall/rules"
+)
+
+const (
+	defaultPack = "default"
+	maxFiles    = 100
+	maxBytes    = 2 * config.MaxBytes // of all files together
+)
+
+// A file is one policy file or pack. However often it is named, it is read and compiled once.
+type file struct {
+	name    string // its path, or "pack NAME"
+	id      string // the same after links
+	pack    string // "" for a file on disk
+	data    []byte
+	doc     *config.Document
+	extends []*file
+	compiled
+}
+
+// stack returns the given files and all that they extend, each once, the most specific first:
+// a file comes before what it extends, and a later name before an earlier one.
+func stack(roots ...*file) []*file {
+	var files []*file
+	var add func([]*file)
+	add = func(named []*file) {
+		for _, f := range named {
+			if f != nil && !slices.Contains(files, f) {
+				add(f.extends)
+				files = append(files, f)
+			}
+		}
+	}
+	add(roots)
+	slices.Reverse(files)
+	return files
+}
+
+// A reader finds and parses policy files.
+type reader struct {
+	env       *paths.Env
+	withTests bool
+	files     []*file
+	open      []*file // those whose extends are being read
+	size      int
+	stamps    []stamp
+}
+
+// named reads the pack of that name, or else the file at that path from dir.
+func (r *reader) named(name, dir string) (*file, error) {
+	if data, ok := rules.Pack(name); ok {
+		if name == "local-dev" {
+			name = defaultPack
+		}
+		if !r.withTests {
+			data = config.WithoutTests(data)
+		}
+		return r.once(&file{name: "pack " + name, id: "pack " + name, pack: name, data: data})
+	}
+	path, err := resolve(r.env, name, dir)
+	if err != nil {
+		return nil, err
+	}
+	f, err := r.ifPresent(path)
+	switch {
+	case f != nil || err != nil:
+		return f, err
+	case !strings.ContainsAny(name, `./\`):
+		return nil, fmt.Errorf("there is no pack or file %q; %s", name, config.Suggest(name, rules.Names()))
+	default:
+		return nil, fmt.Errorf("there is no policy file %s", path)
+	}
+}
+
+var errNoProject = errors.New("there is no project; start mcpwall with --project-dir")
+
+// resolve returns the absolute form of a path in a policy.
+func resolve(env *paths.Env, written, dir string) (string, error) {
+	path, err := env.Substitute(written, nil)
+	switch {
+	case err != nil:
+		return "", err
+	case strings.Contains(path, paths.Nowhere):
+		return "", fmt.Errorf("%q leads nowhere: %w", written, errNoProject)
+	case filepath.IsAbs(path):
+		return filepath.Clean(path), nil
+	default:
+		return filepath.Abs(filepath.Join(dir, path))
+	}
+}
+
+// ifPresent reads the file at path, or returns nil if nothing is there.
+func (r *reader) ifPresent(path string) (*file, error) {
+	s, err := r.read(path)
+	if s.info == nil || err != nil {
+		return nil, err
+	}
+	id, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return nil, err
+	}
+	return r.once(&file{name: path, id: id, data: s.data})
+}
+
+// read reads a file and remembers how it was, also if it is absent.
+func (r *reader) read(path string) (stamp, error) {
+	if i := slices.IndexFunc(r.stamps, func(s stamp) bool { return s.path == path }); i >= 0 {
+		return r.stamps[i], nil
+	}
+	s, err := stampOf(path)
+	r.stamps = append(r.stamps, s)
+	if r.size += len(s.data); err == nil && (r.size > maxBytes || len(r.stamps) > maxFiles) {
+		err = fmt.Errorf("a policy may have %d files of %d MiB in all, and this one is past that", maxFiles, maxBytes>>20)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return s, fmt.Errorf("cannot read %s: %w", path, err)
+	}
+	return s, nil
+}
+
+// once parses f and what it extends, unless that has been done.
+func (r *reader) once(f *file) (*file, error) {
+	same := func(other *file) bool { return other.id == f.id }
+	if i := slices.IndexFunc(r.open, same); i >= 0 {
+		var cycle strings.Builder
+		for _, member := range r.open[i:] {
+			cycle.WriteString(member.name + " extends ")
+		}
+		return nil, fmt.Errorf("a cycle: %s%s; remove one of these", &cycle, f.name)
+	}
+	if i := slices.IndexFunc(r.files, same); i >= 0 {
+		return r.files[i], nil
+	}
+	var err error
+	if f.doc, err = config.Parse(f.name, f.data); err != nil {
+		return nil, err
+	}
+	r.open = append(r.open, f)
+	defer func() { r.open = r.open[:len(r.open)-1] }()
+	for _, name := range f.doc.Extends {
+		// Windows signs in to a share, with the user's password hash, merely to look at it.
+		if isShare(name.Value) && filepath.Base(r.open[0].name) == ProjectFileName {
+			return nil, f.errorAt(name.Line, errors.New("a project file cannot extend a file on a network share; copy it into the project"))
+		}
+		parent, err := r.named(name.Value, filepath.Dir(f.name))
+		if err != nil {
+			return nil, f.errorAt(name.Line, err)
+		}
+		if !slices.Contains(f.extends, parent) {
+			f.extends = append(f.extends, parent)
+		}
+	}
+	r.files = append(r.files, f)
+	return f, nil
+}
+
+func isShare(path string) bool {
+	path = strings.ReplaceAll(path, `\`, "/")
+	return strings.HasPrefix(path, "//") || strings.HasPrefix(path, "/??/")
+}
+
+// errorAt gives err a place in f, unless it has one.
+func (f *file) errorAt(line int, err error) error {
+	if _, placed := errors.AsType[*config.Error](err); placed {
+		return err
+	}
+	return &config.Error{File: f.name, Line: line, Err: err}
+}
+
+func (f *file) at(line int) string { return config.Position(f.name, line) }
+
+// coarsestTick is the largest step in which file systems record the time of a change.
+const coarsestTick = 2 * time.Second
+
+// A stamp is a file as it was when it was read.
+type stamp struct {
+	path  string
+	info  fs.FileInfo // nil if there was no file
+	data  []byte
+	fresh bool // it could change again without its time changing
+}
+
+// stampOf opens nothing but a regular file with content: a pipe, a device or a file in /proc could
+// block or never end.
+func stampOf(path string) (stamp, error) {
+	s := stamp{path: path}
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		if _, err := os.Lstat(path); err == nil {
+			return s, errors.New("it is a link to a file that is not there")
+		}
+		return s, nil
+	} else if err != nil {
+		return s, err
+	}
+	s.info, s.fresh = info, time.Since(info.ModTime()) < coarsestTick
+	switch {
+	case !info.Mode().IsRegular():
+		return s, errors.New("it is not a regular file")
+	case info.Size() > config.MaxBytes:
+		return s, fmt.Errorf("it is larger than %d MiB", config.MaxBytes>>20)
+	case info.Size() == 0:
+		return s, nil
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return s, err
+	}
+	defer f.Close()
+	content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = content.ReadFrom(io.LimitReader(f, config.MaxBytes+1))
+	s.data = content.Bytes()
+	return s, err
+}
+
+func (s stamp) changed() bool {
+	info, err := os.Stat(s.path)
+	switch {
+	case err != nil || s.info == nil:
+		return (err != nil) != (s.info == nil)
+	case info.Size() != s.info.Size() || !info.ModTime().Equal(s.info.ModTime()) || !os.SameFile(info, s.info):
+		return true
+	case s.fresh:
+		now, _ := stampOf(s.path)
+		return !bytes.Equal(now.data, s.data)
+	}
+	return false
+}

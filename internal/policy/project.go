@@ -1,0 +1,181 @@
+package policy
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/store"
+)
+
+// A ProjectFile is what a user should know about a project's policy file before relying on it.
+type ProjectFile struct {
+	Path    string
+	Extends []string // all that it brings in, directly or not
+	Guarded bool     // project_config is trusted, so the file must be accepted
+	Applies bool     // all of it is in force, and not only what is stricter
+	Loosens []Loosening
+
+	key, digest string // in the trust store
+}
+
+// A Loosening is one way in which a project file would let more through than the user's own policy.
+type Loosening struct {
+	Origin string // FILE:LINE
+	What   string
+	// Partly is set for a rule that is no loosening in itself, such as an ask rule. It is in force
+	// in an untrusted file too, wherever it is the stricter.
+	Partly bool
+}
+
+// ProjectFile describes the project file, or is nil if none was read.
+func (p *Policy) ProjectFile() *ProjectFile { return p.project }
+
+const trustFormat = 1
+
+// accepted is the content of the trust store: the digest that was accepted for each project file.
+type accepted map[string]string
+
+func trustStore(home string) string { return filepath.Join(store.Dir(home), "trust.json") }
+
+// Trust accepts the project file and what it extends as they were when they were loaded, so that
+// an edit made while the user reads the question is not accepted with them.
+func (f *ProjectFile) Trust(home string) error {
+	path := trustStore(home)
+	return store.Locked(path, func() error {
+		all, _, err := store.Load[accepted](path, trustFormat)
+		if err != nil {
+			return fmt.Errorf("%w; remove the file to start anew", err)
+		}
+		if all == nil {
+			all = accepted{}
+		}
+		all[f.key] = f.digest
+		return store.Save(path, trustFormat, all)
+	})
+}
+
+// review settles whether the project file applies in full, and warns of what it loosens.
+func (l *loader) review(guarded bool, before, project settings) *ProjectFile {
+	root := l.project[0]
+	pf := &ProjectFile{Path: root.name, Guarded: guarded, Applies: !guarded || l.src.AssumeTrust, key: root.name}
+	if dir, err := filepath.EvalSymlinks(filepath.Dir(root.name)); err == nil {
+		pf.key = filepath.Join(dir, ProjectFileName)
+	}
+	for _, f := range l.project[1:] {
+		pf.Extends = append(pf.Extends, f.name)
+	}
+	// Packs are named in the files, and a new release of mcpwall should not end the trust.
+	pf.digest = digest(slices.DeleteFunc(slices.Clone(l.project), isPack), "")
+	lapsed := false
+	if !pf.Applies {
+		path := trustStore(l.env.Home)
+		stamp, _ := stampOf(path) // Load, below, reports what is wrong with it
+		l.stamps = append(l.stamps, stamp)
+		all, _, err := store.Load[accepted](path, trustFormat)
+		if err != nil {
+			l.warn("no project file is trusted: %v", err)
+		}
+		pf.Applies, lapsed = all[pf.key] == pf.digest, all[pf.key] != ""
+	}
+	pf.Loosens = l.loosenings(before, project)
+
+	var what []string
+	for _, loosening := range pf.Loosens {
+		if pf.Applies || !loosening.Partly {
+			what = append(what, loosening.What)
+		}
+	}
+	switch {
+	case what == nil:
+	case pf.Applies:
+		l.warn("the project file %s loosens your policy: %s", pf.Path, summary(what))
+	case lapsed:
+		l.warn("the project file %s has changed since it was trusted, so these are ignored: %s; run `mcpwall trust` to review it", pf.Path, summary(what))
+	default:
+		l.warn("the project file %s is not trusted, so these are ignored: %s; run `mcpwall trust` to review it", pf.Path, summary(what))
+	}
+	return pf
+}
+
+func summary(items []string) string {
+	const most = 3
+	if len(items) <= most {
+		return strings.Join(items, "; ")
+	}
+	return fmt.Sprintf("%s; and %d more", strings.Join(items[:most], "; "), len(items)-most)
+}
+
+// loosenings errs on the side of naming too much: a rule counts if it may meet a stricter one.
+func (l *loader) loosenings(before, project settings) (found []Loosening) {
+	add := func(origin string, partly bool, format string, args ...any) {
+		found = append(found, Loosening{origin, fmt.Sprintf(format, args...), partly})
+	}
+	before[logDir].Value = l.logDir(before)
+	for key := range settingCount {
+		if s := project[key]; s.Value != "" && s.Value != before.value(key) && !before.tightens(key, s.Value) {
+			add(s.Origin, false, "%s: %s", s.Key, s.Value)
+		}
+	}
+	own, inherited := without(l.project, l.user), rulesByName(l.user)
+	for _, limit := range mergeLimits(own, "") {
+		for _, old := range mergeLimits(l.user, "") {
+			if old.Name == limit.Name && (limit.MaxCalls > old.MaxCalls || limit.MaxCalls/limit.WindowSeconds > old.MaxCalls/old.WindowSeconds) {
+				add(limit.origin, false, "a higher %s", limit.Name)
+			}
+		}
+	}
+	overridden := without(l.user, l.project)
+	for _, f := range own {
+		for _, e := range f.exceptions {
+			if name := e.source.Rule.Value; e.source.Match == nil && inherited[name] != nil {
+				add(e.origin, false, "rule %q switched off", name)
+			} else if inherited[name] != nil {
+				add(e.origin, false, "an exception to rule %q", name)
+			}
+		}
+		for _, r := range slices.Concat(f.rules, f.outbound) {
+			if over := overrides(r, overridden, before); over != "" {
+				add(r.origin, r.action != Allow, "%s rule %q overrides %s", r.action, r.name, over)
+			}
+		}
+		for _, t := range f.doc.Tools {
+			add(f.at(t.Line), false, "argument roles for %s", strings.Join(t.Name.Strings(), ", "))
+		}
+		secrets := &f.doc.Secrets
+		if secrets.Builtin != nil && !*secrets.Builtin && usesBuiltin(l.user) {
+			add(f.at(secrets.Line), false, "the built-in secrets switched off")
+		}
+		for _, ignored := range slices.Concat(secrets.Ignore, secrets.IgnoreValues) {
+			add(f.at(ignored.Line), false, "%q is no secret", ignored.Value)
+		}
+	}
+	return found
+}
+
+// overrides names a stricter rule or default action that a project's rule may take the place of.
+func overrides(r *rule, files []*file, before settings) string {
+	if r.action == LogOnly || !Deny.Stricter(r.action) {
+		return ""
+	}
+	key := defaultAction
+	if r.watchers != nil {
+		key = outboundDefault
+	}
+	if actionNamed(before.value(key)).Stricter(r.action) {
+		return settingRows[key].key + ": " + before.value(key)
+	}
+	for _, f := range files {
+		others := f.rules
+		if r.watchers != nil {
+			others = f.outbound
+		}
+		for _, other := range others {
+			if other.action != Hide && other.action.Stricter(r.action) && r.mayMeet(other) {
+				return fmt.Sprintf("rules such as %q", other.name)
+			}
+		}
+	}
+	return ""
+}
