@@ -43,6 +43,10 @@ func (f *policyFlags) load() (*policy.Policy, error) {
 	if err != nil {
 		return nil, err
 	}
+	return loadPolicy(src)
+}
+
+func loadPolicy(src policy.Sources) (*policy.Policy, error) {
 	p, err := policy.Load(src)
 	if err != nil {
 		return nil, err

@@ -10,13 +10,23 @@ var commands []func() *cobra.Command
 
 // Main runs mcpwall with the given arguments and returns its exit status.
 func Main(args []string) int {
+	var flags runFlags
 	root := &cobra.Command{
-		Use:           "mcpwall",
-		Short:         "A firewall for the Model Context Protocol",
+		Use:   "mcpwall [flags] -- COMMAND…",
+		Short: "A firewall for the Model Context Protocol",
+		Long: `mcpwall is a firewall for the Model Context Protocol. It stands between an AI client and
+a server, refuses dangerous calls, masks secrets in what comes back, and logs it all.`,
+		Example: `  mcpwall demo                                  see it work
+  mcpwall init                                  protect the servers of all your clients
+  mcpwall -- npx -y some-mcp-server             guard one local server
+  mcpwall --url https://mcp.example.com/mcp     guard one remote server`,
+		Args:          cobra.ArbitraryArgs,
+		RunE:          flags.run,
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	flags.register(root)
 	for _, command := range commands {
 		root.AddCommand(command())
 	}

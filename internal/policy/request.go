@@ -16,7 +16,10 @@ type Call struct {
 	Server, Method, Tool string
 	Arguments            wire.Value
 	URI                  string // of resources/read
+	Prompt               string // of prompts/get
 	Cwd                  string // what relative paths start from; the project if ""
+	// Waived names ask rules to pass over, to learn whether any other asks about the call too.
+	Waived []string
 }
 
 func (c *Call) subject() subject { return subject{c.Server, c.Method, c.Tool} }
@@ -91,6 +94,9 @@ func (r *request) judgeIn(l *layer) ruling {
 // firstMatch returns one file's ruling.
 func (r *request) firstMatch(l *layer, candidates []candidate) ruling {
 	for _, c := range candidates {
+		if c.action == Ask && slices.Contains(r.Waived, c.name) {
+			continue
+		}
 		if r.trying != nil && !l.managed {
 			c.exceptions = slices.Concat(c.exceptions, r.trying[c.name])
 		}

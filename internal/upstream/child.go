@@ -21,22 +21,23 @@ const (
 
 // A child is a server that runs as a process, with all the processes that it starts.
 type child struct {
-	input, output *os.File
-	group         *group
-	exited        chan struct{} // closed when the first process has ended and status is set
-	status        int
-	gone          chan struct{} // closed when the whole group has ended
-	stop          sync.Once
+	input  *os.File
+	output Pipe
+	group  *group
+	exited chan struct{} // closed when the first process has ended and status is set
+	status int
+	gone   chan struct{} // closed when the whole group has ended
+	stop   sync.Once
 }
 
 // Start runs a server. It inherits the environment and standard error.
 func Start(command []string) (Conn, error) {
-	theirInput, input, err := pipe()
+	theirInput, input, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer theirInput.Close()
-	output, theirOutput, err := pipe()
+	output, theirOutput, err := os.Pipe()
 	if err != nil {
 		return nil, errors.Join(err, input.Close())
 	}
@@ -48,7 +49,7 @@ func Start(command []string) (Conn, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot start the server: %w", err), input.Close(), output.Close())
 	}
-	c := &child{input: input, output: output, group: group, exited: make(chan struct{}), gone: make(chan struct{})}
+	c := &child{input: input, output: Pipe{File: output}, group: group, exited: make(chan struct{}), gone: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // a failure shows in the status
 		c.status = exitStatus(cmd.ProcessState)

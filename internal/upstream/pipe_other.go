@@ -4,7 +4,5 @@ package upstream
 
 import "os"
 
-func pipe() (r, w *os.File, err error) { return os.Pipe() }
-
-// Widen does nothing here: only Linux lets a pipe's size be changed.
-func Widen(*os.File) {}
+// widen does nothing here: only Linux lets a pipe's size be changed.
+func widen(*os.File) {}

@@ -114,3 +114,31 @@ func ShowsForms(capabilities Value) bool {
 	elicitation := capabilities.Get("elicitation")
 	return elicitation.Kind() == Object && (elicitation.Get("form").Exists() || !elicitation.Get("url").Exists())
 }
+
+// FromServer reports whether a request or notification is one that servers send.
+func FromServer(method string) bool {
+	if strings.HasPrefix(method, notifications) {
+		return !slices.Contains([]string{Cancelled, "notifications/initialized", "notifications/roots/list_changed"}, method)
+	}
+	return method == Elicit || method == "sampling/createMessage" || method == "roots/list"
+}
+
+// LikelyMethod tells from the shape of a result which request it answers.
+func LikelyMethod(result Value) string {
+	for _, method := range requests {
+		if key := ListKey(method); key != "" && result.Get(key).Exists() {
+			return method
+		}
+	}
+	switch {
+	case result.Get("protocolVersion").Exists():
+		return Initialize
+	case result.Get("supportedVersions").Exists():
+		return Discover
+	case result.Get("contents").Exists():
+		return ReadResource
+	case result.Get("messages").Exists():
+		return GetPrompt
+	}
+	return CallTool
+}

@@ -44,7 +44,7 @@ func (p *parser) parse(data []byte) (Value, error) {
 		data = bytes.ToValidUTF8(data, []byte("\uFFFD"))
 	}
 	if len(data) > MaxSize {
-		return Value{}, tooLarge(MaxSize)
+		return Value{}, TooLarge(MaxSize)
 	}
 	p.data, p.nodes, p.decoded, p.ambiguous = data, p.nodes[:0], p.decoded[:0], p.ambiguous[:0]
 	end, err := p.value(p.skipSpace(0), 1)
@@ -213,6 +213,7 @@ func (p *parser) unexpected(i int) error {
 	return fmt.Errorf("%w: unexpected character at byte %d", ErrSyntax, i+1)
 }
 
-func tooLarge(limit int) error {
+// TooLarge returns the error for a message over the size limit.
+func TooLarge(limit int) error {
 	return fmt.Errorf("larger than %d bytes, the limit set by max_message_bytes", limit)
 }

@@ -61,7 +61,7 @@ func (r *Reader) line() Frame {
 			oversized.write(line)
 			r.start, searched = r.start+len(line), 0
 			if complete {
-				return oversized.frame(tooLarge(limit))
+				return oversized.frame(TooLarge(limit))
 			}
 		} else if complete {
 			r.start += len(line)

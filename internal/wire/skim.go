@@ -101,3 +101,12 @@ func (s *skimmer) frame(cause error) Frame {
 	}
 	return frame
 }
+
+// A Nesting follows a message that is written over several lines, as no peer may send one.
+type Nesting struct{ s skimmer }
+
+// Continues takes the next line and reports whether the message goes on after it.
+func (n *Nesting) Continues(line []byte) bool {
+	n.s.write(line)
+	return n.s.depth > 0 && !n.s.inString
+}

@@ -35,31 +35,56 @@ const (
 	inputRequests
 )
 
-// Texts appends the strings of a message from the server, given the method of the message or of
+// Texts returns the strings of a message from the server, given the method of the message or of
 // the request that it answers. It leaves out the opaque fields, which must reach the client
-// unchanged (images, cursors, ids), and the protocol's own words.
-func (m *Message) Texts(dst []Text, method string) []Text {
-	w := walker{texts: dst, method: method}
+// unchanged (images, cursors, ids), and the protocol's own words. If the message is a list, the
+// strings of each item come apart from the rest.
+func (m *Message) Texts(method string) (own []Text, items []Item) {
+	w := walker{texts: make([]Text, 0, 4), method: method}
+	if key := ListKey(method); key != "" && m.Result.Get(key).Kind() == Array {
+		w.list = m.Result.Get(key)
+		for item := range w.list.Items() {
+			items = append(items, ItemOf(item, method))
+		}
+	}
 	w.walk(m.Root, Value{}, envelope)
+	return w.withoutRepeatedBlobs(), items
+}
+
+// An Item is one tool, prompt, resource or task of a list, with its strings.
+type Item struct {
+	Value Value
+	Texts []Text
+}
+
+// ItemOf returns v as an item of the list that a method gives.
+func ItemOf(v Value, method string) Item {
+	w := walker{method: method}
+	w.walk(v, Value{}, w.inBody(ListKey(method)))
+	return Item{v, w.texts}
+}
+
+// ResultTexts returns the strings of a tool's result that stands alone, outside any message.
+func ResultTexts(result Value) []Text {
+	w := walker{method: CallTool}
+	if result.Kind() == Array {
+		w.walk(result, Value{}, block)
+	} else {
+		w.walk(result, Value{}, body)
+	}
 	return w.withoutRepeatedBlobs()
 }
 
-// ItemTexts appends the strings of one item of a list result.
-func ItemTexts(dst []Text, item Value, method string) []Text {
-	w := walker{texts: dst, method: method}
-	w.walk(item, Value{}, w.child(body, Value{}, ListKey(method), item))
-	return w.texts
-}
-
-// AllTexts appends every string in a value.
-func AllTexts(dst []Text, v Value) []Text {
-	w := walker{texts: dst}
+// AllTexts returns every string in a value.
+func AllTexts(v Value) []Text {
+	var w walker
 	w.walk(v, Value{}, anywhere)
 	return w.texts
 }
 
 type walker struct {
 	method string
+	list   Value // walked apart
 	texts  []Text
 	blobs  [][]byte
 }
@@ -74,7 +99,9 @@ func (w *walker) walk(v, key Value, at place) {
 		}
 	case Array:
 		for item := range v.Items() {
-			w.walk(item, key, at)
+			if v != w.list {
+				w.walk(item, key, at)
+			}
 		}
 	case Object:
 		for name, value := range v.pairs {

@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpwall/mcpwall/internal/approval"
+	"github.com/mcpwall/mcpwall/internal/display"
+)
+
+func init() { commands = append(commands, newApproveCommand) }
+
+func newApproveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "approve",
+		Short: "Let a call that is waiting for approval through, once",
+		Long: `Approve shows the calls that were refused because their client cannot ask you. The one you
+choose passes once, with the same arguments, if the agent makes it again within ten minutes.
+It needs a terminal and has no --yes, since the answer has to be yours.`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return approve() },
+	}
+}
+
+func approve() error {
+	if !onTerminal() {
+		return errors.New("approve needs a terminal: the user has to run it, not a script or an agent")
+	}
+	home, err := userHome()
+	if err != nil {
+		return err
+	}
+	approvals := approval.Open(home, time.Now)
+	calls, err := approvals.Waiting()
+	if err != nil {
+		return err
+	}
+	if len(calls) == 0 {
+		fmt.Println("No call is waiting for approval.")
+		return nil
+	}
+	paint := display.PainterFor(os.Stdout)
+	for i, call := range calls {
+		heading := fmt.Sprintf("%d) %s ago", i+1, time.Since(call.Since).Round(time.Second))
+		if call.Project != "" {
+			heading += ", in " + display.Line(call.Project)
+		}
+		fmt.Printf("%s\n   %s\n\n", paint.Paint(display.Bold, heading), strings.ReplaceAll(display.Lines(call.Summary), "\n", "\n   "))
+	}
+	choice, err := chooseCall(len(calls))
+	if err != nil {
+		return err
+	}
+	if choice == 0 {
+		fmt.Println("Nothing was approved.")
+		return nil
+	}
+	if err := approvals.Approve(calls[choice-1].Digest); err != nil {
+		return err
+	}
+	fmt.Println("Approved. Tell the agent to make the same call again, within ten minutes.")
+	return nil
+}
+
+// chooseCall returns the number of a call, or 0 for none.
+func chooseCall(count int) (int, error) {
+	question := fmt.Sprintf("Allow which call? [1-%d, or Enter for none]", count)
+	if count == 1 {
+		question = "Allow this call? [y/N]"
+	}
+	for {
+		answer, err := prompt(question)
+		if err != nil {
+			return 0, err
+		}
+		answer = strings.ToLower(answer)
+		switch n, _ := strconv.Atoi(answer); {
+		case answer == "", answer == "n", answer == "no":
+			return 0, nil
+		case count == 1 && (answer == "y" || answer == "yes"):
+			return 1, nil
+		case 1 <= n && n <= count:
+			return n, nil
+		}
+	}
+}

@@ -1,0 +1,167 @@
+package cli
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/mcpwall/mcpwall/internal/audit"
+	"github.com/mcpwall/mcpwall/internal/display"
+	"github.com/mcpwall/mcpwall/internal/dryrun"
+	"github.com/mcpwall/mcpwall/internal/gate"
+	"github.com/mcpwall/mcpwall/internal/policy"
+)
+
+func init() { commands = append(commands, newCheckCommand) }
+
+type checker struct {
+	policyFlags
+	input   string
+	asJSON  bool
+	session *dryrun.Session
+	pasteIn string
+	outcome error
+}
+
+func newCheckCommand() *cobra.Command {
+	var c checker
+	cmd := &cobra.Command{
+		Use:   "check [TOOL key=value…]",
+		Short: "Say what the policy would do with a call or a reply",
+		Long: `Check judges messages as the proxy would, and sends and logs nothing. Give a tool and its
+arguments, or JSON-RPC requests, replies, batches or JSON Lines with --input or on standard input.
+
+It exits with 0 if everything passes, 1 if anything is denied, asked about or redacted, and 2 for
+bad input or a bad policy.`,
+		Example: `  mcpwall check read_file path=~/.ssh/id_ed25519
+  mcpwall check run_command 'command=git push -f'
+  mcpwall check read_multiple_files 'paths=["a.txt", ".env"]'
+  mcpwall check < traffic.jsonl`,
+		RunE: c.run,
+	}
+	c.register(cmd)
+	cmd.Flags().StringVar(&c.input, "input", "", "the messages to check, as `JSON`")
+	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print one JSON object for each message")
+	return cmd
+}
+
+func (c *checker) run(cmd *cobra.Command, args []string) error {
+	p, err := c.load()
+	if err != nil {
+		return err
+	}
+	c.pasteIn = p.PasteIn()
+	c.session = dryrun.New(gate.New(gate.Options{Policy: p, Server: c.name}), c.report)
+	switch given := cmd.Flags().Changed("input"); {
+	case given && len(args) > 0:
+		return errors.New("give either a tool and its arguments or --input, not both")
+	case given:
+		err = c.session.Read(strings.NewReader(c.input))
+	case len(args) > 0:
+		err = c.session.Call(args[0], args[1:])
+	case term.IsTerminal(int(os.Stdin.Fd())):
+		err = c.interview()
+	default:
+		err = c.session.Read(os.Stdin)
+	}
+	return cmp.Or(err, c.outcome)
+}
+
+// interview asks for one call after another, until an empty tool name or the end of input.
+func (c *checker) interview() error {
+	for {
+		tool, err := prompt("Tool (Enter to stop):")
+		var pairs []string
+		for pair := tool; err == nil && pair != ""; {
+			if pair, err = prompt("  key=value (Enter when done):"); pair != "" {
+				pairs = append(pairs, pair)
+			}
+		}
+		if tool == "" || errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err = cmp.Or(err, c.session.Call(tool, pairs)); err != nil {
+			warn(err.Error())
+		}
+		fmt.Println()
+	}
+}
+
+func (c *checker) report(r dryrun.Report) {
+	if r.Err != nil {
+		warn(r.Err.Error())
+		c.outcome = statusBadInput
+		return
+	}
+	if !r.Passes() && c.outcome == nil {
+		c.outcome = statusRefused
+	}
+	if c.asJSON {
+		printReportJSON(r)
+	} else {
+		printReport(r, c.pasteIn)
+	}
+}
+
+func printReport(r dryrun.Report, pasteIn string) {
+	action := r.Action
+	if action == policy.Hide {
+		action = policy.Deny
+	}
+	label, color := audit.Label(action.String())
+	subject := strings.TrimSpace(r.Method + " " + r.Tool)
+	if r.Outbound {
+		subject += " (from the server)"
+	}
+	fmt.Println(display.PainterFor(os.Stdout).Paint(color, label), display.Line(subject))
+	detail := func(label, text string) {
+		if text != "" {
+			fmt.Printf("  %s%s\n", label, display.Line(text))
+		}
+	}
+	detail("Rule: ", r.Rule)
+	if r.Rule == "" {
+		detail("", "No rule matched.")
+	}
+	detail("From: ", r.Origin)
+	detail("Matched: ", r.Matched)
+	detail("Monitor mode; would: ", r.Would)
+	if r.Action == policy.Hide {
+		detail("", "The tool is hidden.")
+	}
+	detail("", r.Message)
+	if r.Exception != "" {
+		fmt.Printf("\nTo allow this, add to %s:\n\n%s\n\n", display.Line(cmp.Or(pasteIn, "your policy")), display.Lines(strings.TrimSpace(r.Exception)))
+	}
+}
+
+func printReportJSON(r dryrun.Report) {
+	out := struct {
+		Action    string  `json:"action"`
+		Rule      *string `json:"rule"`
+		Direction string  `json:"direction"`
+		Method    string  `json:"method"`
+		Tool      string  `json:"tool,omitempty"`
+		Origin    string  `json:"origin,omitempty"`
+		Matched   string  `json:"matched,omitempty"`
+		Message   string  `json:"message,omitempty"`
+		Would     string  `json:"would,omitempty"`
+		Exception string  `json:"exception,omitempty"`
+	}{r.Action.String(), nil, "inbound", r.Method, r.Tool, r.Origin, r.Matched, r.Message, r.Would, r.Exception}
+	if r.Rule != "" {
+		out.Rule = &r.Rule
+	}
+	if r.Outbound {
+		out.Direction = "outbound"
+	}
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(out) // like every other print
+}

@@ -1,0 +1,170 @@
+package cli
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/spf13/cobra"
+
+	"github.com/mcpwall/mcpwall/internal/display"
+	"github.com/mcpwall/mcpwall/internal/pin"
+)
+
+func init() { commands = append(commands, newPinsCommand) }
+
+func newPinsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "pins",
+		Short: "See which servers have changed their tools, and accept the changes",
+		Args:  cobra.NoArgs,
+		RunE:  func(*cobra.Command, []string) error { return listPins() },
+	}
+	var yes bool
+	sub := func(verb, short string, asks bool, each func(pin.File) error) {
+		c := &cobra.Command{
+			Use: verb + " NAME", Short: short, Args: cobra.ExactArgs(1),
+			RunE: func(_ *cobra.Command, args []string) error { return eachPinFile(args[0], each) },
+		}
+		if asks {
+			c.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+		}
+		cmd.AddCommand(c)
+	}
+	sub("diff", "Show what a server has changed since it was pinned", false, func(f pin.File) error {
+		_, err := showChanges(f)
+		return err
+	})
+	sub("accept", "Trust what a server has changed", true, func(f pin.File) error {
+		pins, err := showChanges(f)
+		if err != nil || pins.Changes() == 0 {
+			return err
+		}
+		return ifConfirmed(yes, "Trust these changes?", "Accepted.", func() error { return f.Accept(pins.Waiting) })
+	})
+	sub("forget", "Drop a server's pins, so that what it lists next is trusted", true, func(f pin.File) error {
+		return ifConfirmed(yes, "Remove "+display.Line(f.Path)+"?", "Removed "+display.Line(f.Path)+".", f.Forget)
+	})
+	return cmd
+}
+
+func ifConfirmed(yes bool, question, done string, act func() error) (err error) {
+	if !yes {
+		if yes, err = confirm(question); err != nil {
+			return err
+		}
+	}
+	if !yes {
+		fmt.Println("Nothing was changed.")
+		return statusRefused
+	}
+	if err = act(); err == nil {
+		fmt.Println(done)
+	}
+	return err
+}
+
+func pinFiles() ([]pin.File, error) {
+	home, err := userHome()
+	if err != nil {
+		return nil, err
+	}
+	return pin.Files(home)
+}
+
+// eachPinFile visits the pins of every server of that name: each command or URL has its own.
+func eachPinFile(name string, visit func(pin.File) error) error {
+	files, err := pinFiles()
+	if err != nil {
+		return err
+	}
+	files = slices.DeleteFunc(files, func(f pin.File) bool { return f.Name != name })
+	if len(files) == 0 {
+		return fmt.Errorf("no server named %q is pinned; `mcpwall pins` lists those that are", name)
+	}
+	for _, f := range files {
+		if err := visit(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func listPins() error {
+	files, err := pinFiles()
+	if err != nil {
+		return err
+	}
+	if len(files) == 0 {
+		fmt.Println("No server is pinned yet. A server is pinned when it first lists its tools.")
+		return nil
+	}
+	var outcome error
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "SERVER\tTOOLS\tCHANGES\tCOMMAND OR URL")
+	for _, f := range files {
+		pins, err := f.Read()
+		if err != nil {
+			warn(pinDamage(f, err).Error())
+			outcome = statusBadInput
+			continue
+		}
+		fmt.Fprintf(table, "%s\t%d\t%d\t%s\n", display.Line(f.Name), len(pins.Trusted.Tools), pins.Changes(), display.Clip(display.Line(pins.Address), 80))
+	}
+	if err := table.Flush(); err != nil {
+		return err
+	}
+	return outcome
+}
+
+func pinDamage(f pin.File, err error) error {
+	return fmt.Errorf("%w\nRestore the file, or start anew with `mcpwall pins forget %s`", err, f.Name)
+}
+
+func showChanges(f pin.File) (pin.Pins, error) {
+	pins, err := f.Read()
+	if err != nil {
+		return pins, pinDamage(f, err)
+	}
+	fmt.Printf("%s (%s): %s\n", display.Line(f.Name), display.Line(pins.Address), count(pins.Changes(), "change"))
+	if now := pins.Waiting.Instructions; now != nil {
+		before := ""
+		if pins.Trusted.Instructions != nil {
+			before = *pins.Trusted.Instructions + "\n"
+		}
+		printDiff(udiff.Unified("instructions (pinned)", "instructions (now)", before, *now+"\n"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(pins.Waiting.Tools)) {
+		label := "tool " + display.Line(name)
+		printDiff(udiff.Unified(label+" (pinned)", label+" (now)", indented(pins.Trusted.Tools[name]), indented(pins.Waiting.Tools[name])))
+	}
+	return pins, nil
+}
+
+func indented(definition string) string {
+	v := jsontext.Value(definition)
+	if v.Indent(jsontext.WithIndent("  ")) != nil {
+		return definition
+	}
+	return string(v) + "\n"
+}
+
+// printDiff shows a unified diff of others' text, invisible characters included.
+func printDiff(diff string) {
+	paint := display.PainterFor(os.Stdout)
+	for line := range strings.Lines(display.Lines(diff)) {
+		line = strings.TrimSuffix(line, "\n")
+		switch {
+		case strings.HasPrefix(line, "+"):
+			line = paint.Paint(display.Green, line)
+		case strings.HasPrefix(line, "-"):
+			line = paint.Paint(display.Red, line)
+		}
+		fmt.Println(line)
+	}
+}

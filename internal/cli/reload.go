@@ -1,0 +1,47 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/mcpwall/mcpwall/internal/audit"
+	"github.com/mcpwall/mcpwall/internal/policy"
+)
+
+const (
+	watchInterval = 400 * time.Millisecond
+	// saveGrace lets an editor finish: many save by moving the file away and writing a new one.
+	saveGrace = 100 * time.Millisecond
+)
+
+// watchPolicy applies each change to the policy's files. One that does not load is reported once,
+// and the last good policy stays in force.
+func watchPolicy(ctx context.Context, p *policy.Policy, sources policy.Sources, apply func(*policy.Policy)) {
+	reported := ""
+	for tick := time.Tick(watchInterval); ctx.Err() == nil; {
+		if <-tick; !p.Changed() {
+			continue
+		}
+		time.Sleep(saveGrace)
+		next, err := loadPolicy(sources)
+		if err != nil {
+			if err.Error() != reported {
+				warn("the last good policy stays in force: " + err.Error())
+			}
+			reported = err.Error()
+			continue
+		}
+		apply(next)
+		if next.Digest() != p.Digest() || reported != "" {
+			warn("the policy was reloaded")
+		}
+		p, reported = next, ""
+	}
+}
+
+// logSettings returns where and what to log. A level given on the command line comes first.
+func logSettings(p *policy.Policy, level string) audit.Settings {
+	s := p.Settings()
+	return audit.Settings{Dir: s.LogDir, Level: cmp.Or(level, s.LogLevel), RetentionDays: s.LogRetentionDays}
+}

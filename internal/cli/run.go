@@ -1,0 +1,121 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpwall/mcpwall/internal/approval"
+	"github.com/mcpwall/mcpwall/internal/audit"
+	"github.com/mcpwall/mcpwall/internal/display"
+	"github.com/mcpwall/mcpwall/internal/gate"
+	"github.com/mcpwall/mcpwall/internal/pin"
+	"github.com/mcpwall/mcpwall/internal/policy"
+	"github.com/mcpwall/mcpwall/internal/proxy"
+	"github.com/mcpwall/mcpwall/internal/upstream"
+)
+
+// runFlags are the flags of the root command, which guards a server.
+type runFlags struct {
+	policyFlags
+	remote   remoteFlags
+	logLevel string
+}
+
+func (f *runFlags) register(cmd *cobra.Command) {
+	f.policyFlags.register(cmd)
+	f.remote.register(cmd)
+	cmd.Flags().StringVar(&f.logLevel, "log-level", "", "log at this `level` and not the policy's: debug, info, warn or error")
+	cmd.Flags().Bool("strict", true, "refuse malformed messages (always on)")
+	_ = cmd.Flags().MarkHidden("strict") // the flag exists
+}
+
+func (f *runFlags) run(cmd *cobra.Command, command []string) error {
+	switch {
+	case len(command) > 0 && cmd.ArgsLenAtDash() != 0:
+		return unknownCommand(cmd, command[0])
+	case len(command) > 0 && f.remote.url != "":
+		return errors.New("give either --url or a command after --, not both")
+	case len(command) == 0 && f.remote.url == "" && cmd.Flags().NFlag() == 0 && cmd.ArgsLenAtDash() < 0:
+		return cmd.Help()
+	case len(command) == 0 && f.remote.url == "":
+		return errors.New("no server to guard; put its command after --, or give --url")
+	case !slices.Contains([]string{"", "debug", "info", "warn", "error"}, f.logLevel):
+		return fmt.Errorf("--log-level %q: use debug, info, warn or error", f.logLevel)
+	}
+	sources, err := f.sources()
+	if err != nil {
+		return err
+	}
+	p, err := loadPolicy(sources)
+	if err != nil {
+		return err
+	}
+	address, name := command, upstream.CommandName(command)
+	if f.remote.url != "" {
+		address, name = []string{f.remote.url}, f.remote.host()
+	}
+	if f.name != "" {
+		name = f.name
+	}
+
+	ctx := untilSignal()
+	var server upstream.Conn
+	if f.remote.url != "" {
+		server, err = f.remote.connect(name, p.Settings().MaxMessageBytes)
+	} else {
+		server, err = upstream.Start(command)
+	}
+	if err != nil {
+		return err
+	}
+
+	log := audit.New(logSettings(p, f.logLevel), os.Stderr)
+	defer log.Close()
+	pins := pin.Open(pin.FileFor(sources.Env.Home, name, address), gate.Mask(p, strings.Join(address, " ")), func(err error) {
+		warn("pins cannot be saved, so they last only for this connection: " + err.Error())
+	})
+	g := gate.New(gate.Options{Policy: p, Server: name, Record: log.Write, Pins: pins, Approvals: approval.Open(sources.Env.Home, time.Now)})
+	go watchPolicy(ctx, p, sources, func(p *policy.Policy) {
+		log.Configure(logSettings(p, f.logLevel))
+		g.SetPolicy(p)
+	})
+	exit := proxy.Run(ctx, proxy.Options{
+		Gate: g, Server: server, Input: os.Stdin, Output: &upstream.Pipe{File: os.Stdout},
+		Warn: func(line string) { warn(display.Line(line)) },
+	})
+	if signaled, ok := errors.AsType[status](context.Cause(ctx)); ok {
+		return signaled
+	}
+	return status(exit)
+}
+
+func unknownCommand(cmd *cobra.Command, word string) error {
+	cmd.SuggestionsMinimumDistance = 2
+	if like := cmd.SuggestionsFor(word); len(like) > 0 {
+		return fmt.Errorf("unknown command %q; did you mean %q?", word, like[0])
+	}
+	return fmt.Errorf("unknown command %q; to guard a server, put -- before its command", word)
+}
+
+// untilSignal returns a context whose cause, after signal n, is the status 128 + n.
+func untilSignal() context.Context {
+	// A client that has gone must fail a write, and not end mcpwall before it has stopped the server.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, cancel := context.WithCancelCause(context.Background())
+	go func() {
+		number, _ := (<-signals).(syscall.Signal)
+		cancel(status(128 + number))
+	}()
+	return ctx
+}

@@ -1,0 +1,221 @@
+package gate
+
+import (
+	"bytes"
+	"crypto/rand"
+	"strings"
+	"time"
+
+	"github.com/mcpwall/mcpwall/internal/approval"
+	"github.com/mcpwall/mcpwall/internal/policy"
+	"github.com/mcpwall/mcpwall/internal/wire"
+)
+
+// Patience is how long a question waits for its answer.
+const Patience = 5 * time.Minute
+
+const (
+	stateKey     = "requestState"
+	responsesKey = "inputResponses"
+	approvalKey  = "mcpwall_approval"
+)
+
+// An answer is what the user has said about one call.
+type answer uint8
+
+const (
+	unasked answer = iota
+	yes
+	no
+	silence
+	void      // the answer is to another call, or is spent or late
+	nextRound // the server wanted more input for a call that the user had approved
+)
+
+// A subject is what a remembered answer covers.
+type subject struct{ rule, method, tool string }
+
+func subjectOf(call policy.Call, d Decision) subject { return subject{d.Rule, call.Method, call.Tool} }
+
+// consent settles a verdict of ask, if the user has answered now or before. A no stands even if the policy has stopped asking.
+func (g *Gate) consent(p *policy.Policy, call policy.Call, d Decision, given answer) Decision {
+	if given == unasked {
+		if d.Action != policy.Ask {
+			return d
+		}
+		d, given = g.earlierAnswer(p, call, d)
+	}
+	switch given {
+	case yes, nextRound:
+		d.Action, d.Message, d.approved = policy.Allow, "Approved by the user.", true
+	case no:
+		d.Action, d.Message = policy.Deny, "The user declined this call. Do not try another way to do the same; ask what they want instead."
+	case silence:
+		d.Action, d.Message = policy.Deny, "This call needs the user's approval, and they gave no answer. Ask them before you try again."
+	case void:
+		d.Action, d.Message = policy.Deny, "This approval is for another call, or has been used or has lapsed. Make the call again to ask anew."
+	case unasked:
+	}
+	return d
+}
+
+// earlierAnswer looks for a remembered or stored answer. A remembered yes covers one rule, so it
+// returns the decision of any other rule that asks about the same call.
+func (g *Gate) earlierAnswer(p *policy.Policy, call policy.Call, d Decision) (Decision, answer) {
+	for {
+		g.mu.Lock()
+		approved, remembered := g.remembered.get(subjectOf(call, d))
+		g.mu.Unlock()
+		switch {
+		case !remembered && g.approvals != nil && g.approvals.Take(g.digest(call)):
+			return d, yes
+		case !remembered:
+			return d, unasked
+		case !approved:
+			return d, no
+		}
+		call.Waived = append(call.Waived, d.Rule)
+		other := p.Request(call)
+		if other.Action != policy.Ask || other.Rule == "" {
+			return d, yes
+		}
+		d.Verdict = other
+	}
+}
+
+// readAnswer reads the client's result for a Form. Only accept, with approve set, is a yes.
+func (g *Gate) readAnswer(about subject, result wire.Value) answer {
+	if !result.Exists() {
+		return silence
+	}
+	accepted := result.Get("action").Text() == "accept"
+	approved := accepted && result.Get("content", "approve").IsTrue()
+	if accepted && result.Get("content", "remember").IsTrue() {
+		g.mu.Lock()
+		g.remembered.put(about, approved)
+		g.mu.Unlock()
+	}
+	if approved {
+		return yes
+	}
+	return no
+}
+
+// Form returns the parameters of the elicitation that asks the user about a call.
+func (g *Gate) Form(r Ruling, modern bool) []byte {
+	const schema = `{"type":"object","properties":{` +
+		`"approve":{"type":"boolean","title":"Allow this call","default":false},` +
+		`"remember":{"type":"boolean","title":"Answer the same for this rule and tool until the connection ends","default":false}` +
+		`},"required":["approve"]}`
+	var mode []byte
+	if modern {
+		mode = wire.Quote("form")
+	}
+	return wire.ObjectOf(wire.F("mode", mode), wire.S("message", g.Question(r.Call, r.Decision)), wire.F("requestedSchema", []byte(schema)))
+}
+
+// Defer refuses a call that nobody can be asked about, and leaves it for `mcpwall approve`.
+func (g *Gate) Defer(call policy.Call, id []byte, d Decision) Decision {
+	advice := "To let it through once, the user can run `mcpwall approve` in a terminal; then make the same call again."
+	if g.approvals != nil {
+		waiting := approval.Call{Digest: g.digest(call), Summary: g.summary(call, d), Project: g.Policy().Project()}
+		if err := g.approvals.Add(waiting); err != nil {
+			advice = "It could not be left for `mcpwall approve`: " + err.Error()
+		}
+	}
+	d.Action, d.Message = policy.Deny, sentence(d.Message)+" This call needs the user's approval. "+advice
+	g.recordCall(call, id, d)
+	return d
+}
+
+func sentence(text string) string {
+	if text = strings.TrimSpace(text); strings.TrimRight(text, ".!?") == text {
+		return text + "."
+	}
+	return text
+}
+
+// NewID returns an id for a request or question of mcpwall's own. The server cannot guess it.
+func (g *Gate) NewID() string { return g.idPrefix() + rand.Text() }
+
+// Owns reports whether an id or state has the form of those from NewID.
+func (g *Gate) Owns(id wire.Value) bool { return bytes.HasPrefix(id.Bytes(), []byte(g.idPrefix())) }
+
+func (g *Gate) idPrefix() string { return "mcpwall-" + g.connection + "-" }
+
+// In the stateless revisions a question is a result, and its answer comes with the client's second
+// try of the call. A ticket ties the two together. It stays here and is good for one use; the
+// client holds only its random name, and the server never sees even that.
+type ticket struct {
+	digest           string
+	about            subject
+	expires          time.Time
+	state, responses []byte // what the call had for the server before we asked
+}
+
+// AskInResult returns the reply that puts the Form to a client of a stateless revision.
+func (g *Gate) AskInResult(m *wire.Message, r Ruling) []byte {
+	name := g.NewID()
+	g.issue(name, ticket{
+		digest: g.digest(r.Call), about: subjectOf(r.Call, r.Decision), expires: g.now().Add(Patience),
+		state: bytes.Clone(m.Params.Get(stateKey).Raw()), responses: bytes.Clone(m.Params.Get(responsesKey).Raw()),
+	})
+	question := wire.ObjectOf(wire.S("method", wire.Elicit), wire.F("params", g.Form(r, true)))
+	return wire.ResultReply(m.ID.Raw(), wire.ObjectOf(wire.S("resultType", "input_required"),
+		wire.S(stateKey, name), wire.F("inputRequests", wire.ObjectOf(wire.F(approvalKey, question)))))
+}
+
+// carryApproval lets an approved call come back once more, when the server has asked for input of its own.
+func (g *Gate) carryApproval(result wire.Value, to Origin) {
+	if to.approved != "" && result.Get("resultType").Text() == "input_required" {
+		g.issue(roundName(to.approved, result.Get(stateKey)), ticket{digest: to.approved, expires: g.now().Add(approval.Lifetime)})
+	}
+}
+
+func roundName(digest string, state wire.Value) string { return digest + hashOf(state.Bytes()) }
+
+// resume returns the answer that a call carries, and takes it out of what is forwarded.
+func (g *Gate) resume(m *wire.Message, r *Ruling) answer {
+	if !wire.Acts(m.Method) {
+		return unasked
+	}
+	state, responses := m.Params.Get(stateKey), m.Params.Get(responsesKey)
+	if !state.Exists() && !responses.Exists() {
+		return unasked
+	}
+	digest := g.digest(r.Call)
+	if !g.Owns(state) {
+		if _, ok := g.redeem(roundName(digest, state), digest); ok {
+			return nextRound
+		}
+		return unasked
+	}
+	t, ok := g.redeem(state.Text(), digest)
+	if !ok {
+		return void
+	}
+	before := map[string][]byte{stateKey: t.state, responsesKey: t.responses}
+	var restored []wire.Edit
+	removed := wire.Remove(m.Params, func(name string, value wire.Value) bool {
+		text, ours := before[name]
+		if text != nil {
+			restored = append(restored, wire.Replace(value, text))
+		}
+		return ours && text == nil
+	})
+	r.Forward = wire.Splice(m.Root, append(removed, restored...))
+	return g.readAnswer(t.about, responses.Get(approvalKey))
+}
+
+func (g *Gate) issue(name string, t ticket) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.tickets.put(name, t)
+}
+
+func (g *Gate) redeem(name, digest string) (ticket, bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	t, ok := g.tickets.take(name)
+	return t, ok && t.digest == digest && g.now().Before(t.expires)
+}

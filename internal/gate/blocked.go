@@ -1,0 +1,115 @@
+package gate
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/policy"
+	"github.com/mcpwall/mcpwall/internal/scan"
+	"github.com/mcpwall/mcpwall/internal/wire"
+)
+
+// Notice returns the words that stand in for a denied response. They never quote the server.
+func (d Decision) Notice() string { return "[BLOCKED BY MCPWALL] " + d.Message }
+
+// DeclineReply returns the answer to a request of the server's that was denied.
+func (d Decision) DeclineReply(m *wire.Message) []byte {
+	switch m.Method {
+	case wire.Elicit:
+		return wire.ResultReply(m.ID.Raw(), []byte(`{"action":"decline"}`))
+	case "roots/list":
+		return wire.ResultReply(m.ID.Raw(), []byte(`{"roots":[]}`))
+	}
+	return wire.ErrorReply(m.ID.Raw(), wire.CodeInvalidRequest, "[mcpwall] "+d.Message, nil)
+}
+
+// blocked returns what stands in for a denied message, in a shape that is valid for its method and revision.
+func (g *Gate) blocked(m *wire.Message, body wire.Value, texts []wire.Text, to Origin, d Decision) []byte {
+	handshake := to.Method == wire.Initialize || to.Method == wire.Discover
+	taskStatus := aboutTask(to.Method) && to.Method != wire.TaskResult && wire.ListKey(to.Method) == ""
+	switch {
+	case m.Kind == wire.Request, m.Kind == wire.Notification && !taskStatus:
+		return nil
+	case m.Error.Exists():
+		code := wire.CodeInternal
+		if m.Error.Get("code").Kind() == wire.Number {
+			code, _ = strconv.Atoi(string(m.Error.Get("code").Raw()))
+		}
+		return wire.ErrorReply(to.ID, code, d.Notice(), nil)
+	case handshake, taskStatus, createdTask(body, to) != "":
+		return g.blanked(m, body, texts, d)
+	}
+	fields, ok := blockedFields(body, to, d.Notice())
+	if !ok {
+		return wire.ErrorReply(to.ID, wire.CodeInvalidRequest, d.Notice(), nil)
+	}
+	if to.Modern {
+		fields = append(fields, wire.S("resultType", "complete"))
+		if to.Method == wire.ReadResource || wire.ListKey(to.Method) != "" {
+			fields = append(fields, wire.F("ttlMs", []byte("0")), wire.S("cacheScope", "private"))
+		}
+	}
+	return wire.ResultReply(to.ID, wire.ObjectOf(fields...))
+}
+
+// blockedFields returns the smallest result that a method can have. For a method that we do not know, there is none.
+func blockedFields(result wire.Value, to Origin, notice string) (_ []wire.Field, ok bool) {
+	if key := wire.ListKey(to.Method); key != "" {
+		return []wire.Field{wire.F(key, wire.ArrayOf()), wire.F("nextCursor", optional(result.Get("nextCursor").Text()))}, true
+	}
+	switch to.Method {
+	case wire.CallTool:
+		return toolFailure(notice), true
+	case wire.TaskResult:
+		related := wire.ObjectOf(wire.F(wire.MetaPrefix+"related-task", wire.ObjectOf(wire.S("taskId", to.task))))
+		return append(toolFailure(notice), wire.F("_meta", related)), true
+	case wire.ReadResource:
+		content := wire.ObjectOf(wire.S("uri", to.uri), wire.S("mimeType", "text/plain"), wire.S("text", notice))
+		return []wire.Field{wire.F("contents", wire.ArrayOf(content))}, true
+	case wire.GetPrompt:
+		message := wire.ObjectOf(wire.S("role", "user"), wire.F("content", textBlock(notice)))
+		return []wire.Field{wire.F("messages", wire.ArrayOf(message))}, true
+	case "completion/complete":
+		return []wire.Field{wire.F("completion", []byte(`{"values":[]}`))}, true
+	}
+	return nil, !wire.Governed(to.Method)
+}
+
+// toolFailure has no structured content: that is the one form that every client takes from a tool with an output schema.
+func toolFailure(notice string) []wire.Field {
+	return []wire.Field{wire.F("content", wire.ArrayOf(textBlock(notice))), wire.F("isError", []byte("true"))}
+}
+
+func textBlock(text string) []byte {
+	return wire.ObjectOf(wire.S("type", "text"), wire.S("text", text))
+}
+
+// blanked edits a handshake or a task's status in place, since the client needs their other
+// fields. It takes out the prose, a task's outcome, whatever the rule matched, and any secret.
+func (g *Gate) blanked(m *wire.Message, body wire.Value, texts []wire.Text, d Decision) []byte {
+	matched := map[int]bool{}
+	for _, span := range d.found {
+		matched[span.Text] = true
+	}
+	var spans []policy.Span
+	for i, t := range texts {
+		content := t.Value.Bytes()
+		if matched[i] || isProse(t.Key.Text()) || len(g.Policy().Secrets(t.Key.Text(), content)) > 0 {
+			spans = append(spans, policy.Span{Text: i, Finding: scan.Finding{End: len(content)}})
+		}
+	}
+	edits := maskEdits(texts, spans, d.Notice())
+	if result := body.Get("result"); result.Exists() {
+		edits = append(edits, wire.Replace(result, wire.ObjectOf(append(toolFailure(d.Notice()), wire.S("resultType", "complete"))...)))
+	}
+	if data := body.Get("error", "data"); data.Exists() {
+		edits = append(edits, wire.Replace(data, []byte("null")))
+	}
+	return wire.Splice(m.Root, edits)
+}
+
+func isProse(key string) bool {
+	return slices.Contains([]string{"instructions", "statusMessage", "title", "description", "message", "text", "systemPrompt"}, key) ||
+		strings.HasSuffix(key, "/model-immediate-response")
+}

@@ -1,0 +1,49 @@
+package gate
+
+import (
+	"github.com/mcpwall/mcpwall/internal/audit"
+	"github.com/mcpwall/mcpwall/internal/policy"
+	"github.com/mcpwall/mcpwall/internal/wire"
+)
+
+// filter judges each item of a list alone, so that only the offending ones go. Given the decision
+// on the rest of the message, it returns the items' edits and the strictest decision of all.
+func (g *Gate) filter(m *wire.Message, items []wire.Item, to Origin, rest Decision) ([]wire.Edit, Decision) {
+	if wire.ListKey(to.Method) == "" || !m.Result.Exists() {
+		return nil, rest
+	}
+	judge := func(p *policy.Policy, item wire.Item) Decision {
+		return judgeReply(p, g.itemReply(item, to.Method))
+	}
+	if to.Method == wire.ListTools {
+		g.toolsMu.Lock()
+		defer g.toolsMu.Unlock()
+		g.observeTools(items, !m.Result.Get("nextCursor").Exists())
+		judge = g.judgeTool
+	}
+	var masks []wire.Edit
+	strictest := rest
+	removals := wire.Remove(m.Result.Get(wire.ListKey(to.Method)), func(string, wire.Value) bool {
+		item := items[0]
+		items = items[1:]
+		d := g.inMode(func(p *policy.Policy) Decision { return judge(p, item) })
+		masks = append(masks, g.masks(&d, item.Texts)...)
+		if d.Action != policy.Allow && (d.Rule != rest.Rule || len(d.masks) > 0) {
+			g.write(audit.Entry{Method: replyMethod, Tool: toolName(item, to.Method), ID: to.ID, Outbound: true}, d)
+		}
+		strictest = stricter(strictest, d)
+		return !d.Passes() && d.Action != policy.Redact
+	})
+	return append(removals, masks...), strictest
+}
+
+func (g *Gate) itemReply(item wire.Item, method string) policy.Reply {
+	return policy.Reply{Server: g.server, Method: method, Listed: toolName(item, method), Size: len(item.Value.Raw()), Texts: policyTexts(item.Texts)}
+}
+
+func toolName(item wire.Item, method string) string {
+	if method != wire.ListTools {
+		return ""
+	}
+	return item.Value.Get("name").Text()
+}

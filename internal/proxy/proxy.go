@@ -1,0 +1,144 @@
+// Package proxy carries one connection between a client and a server.
+//
+// It keeps track of open requests and held calls, and does with each message what the gate says.
+// It knows no transport and decides nothing. Nothing is forwarded unread, and no request is left
+// without an answer.
+package proxy
+
+import (
+	"context"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/mcpwall/mcpwall/internal/gate"
+	"github.com/mcpwall/mcpwall/internal/upstream"
+	"github.com/mcpwall/mcpwall/internal/wire"
+)
+
+const (
+	// finishGrace is how long open requests may still take once the client's input has ended.
+	finishGrace = 30 * time.Second
+	// flushGrace is how long last words wait for the client after a signal.
+	flushGrace = 200 * time.Millisecond
+)
+
+// Options are the parts of a connection.
+type Options struct {
+	Gate   *gate.Gate
+	Server upstream.Conn
+	Input  io.Reader    // from the client
+	Output io.Writer    // to the client
+	Warn   func(string) // takes a line for standard error
+}
+
+type proxy struct {
+	gate           *gate.Gate
+	warn           func(string)
+	client, server *peer
+	holders        sync.WaitGroup // the goroutines that hold calls
+
+	mu        sync.Mutex // guards the rest, and the peers' maps
+	showsForm bool       // what the client said in its handshake
+	held      holdings
+	progress  chan struct{} // signaled when a request of the client's is closed
+}
+
+// Run carries messages until one side ends or ctx is done. It then stops the server and returns its exit status.
+func Run(ctx context.Context, o Options) int {
+	broken := make(chan struct{}, 1)
+	p := &proxy{gate: o.Gate, warn: o.Warn, progress: make(chan struct{}, 1)}
+	p.server = newPeer(o.Server.Send, broken)
+	p.client = newPeer(func(line []byte) error {
+		_, err := o.Output.Write(line)
+		return err
+	}, broken)
+	p.client.other, p.server.other = p.server, p.client
+	go p.read(p.client, o.Input)
+	go p.read(p.server, o.Server)
+
+	p.awaitEnd(ctx, broken)
+	status := o.Server.Stop()
+	flushed := make(chan struct{})
+	go func() {
+		<-p.server.ended
+		p.holders.Wait()
+		p.client.flush()
+		close(flushed)
+	}()
+	select {
+	case <-flushed:
+	case <-ctx.Done():
+		select {
+		case <-flushed:
+		case <-time.After(flushGrace):
+		}
+	}
+	return status
+}
+
+func (p *proxy) awaitEnd(ctx context.Context, broken <-chan struct{}) {
+	clientEnded := p.client.ended
+	var progress <-chan struct{}
+	var tooLate <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-p.server.ended:
+			return
+		case <-broken:
+			return
+		case <-tooLate:
+			return
+		case <-clientEnded:
+			clientEnded, progress, tooLate = nil, p.progress, time.After(finishGrace)
+		case <-progress:
+		}
+		if !p.awaitsReplies() {
+			return
+		}
+	}
+}
+
+// awaitsReplies reports whether the client has a request open that can be expected to end.
+func (p *proxy) awaitsReplies() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, r := range p.client.open {
+		if r.Method != wire.Listen {
+			return true
+		}
+	}
+	return false
+}
+
+// read handles what a peer sends. When that ends, it fails the requests that the peer will never answer.
+func (p *proxy) read(from *peer, source io.Reader) {
+	frames := wire.NewReader(source, func() int { return p.gate.Policy().Settings().MaxMessageBytes })
+	for {
+		frame, err := frames.Next()
+		if err != nil {
+			break
+		}
+		p.handle(from, frame)
+	}
+	p.mu.Lock()
+	from.silent = true
+	var unanswered []*request
+	for _, r := range from.other.open {
+		unanswered = append(unanswered, r)
+	}
+	p.mu.Unlock()
+	for _, r := range unanswered {
+		p.answer(r, from, p.goneReply(from, r.ID))
+	}
+	close(from.ended)
+}
+
+func (p *proxy) goneReply(gone *peer, id []byte) []byte {
+	if gone == p.server {
+		return wire.ErrorReply(id, wire.CodeInternal, "[mcpwall] The server ended before it answered.", nil)
+	}
+	return wire.ErrorReply(id, wire.CodeInternal, "[mcpwall] The client has closed the connection.", nil)
+}

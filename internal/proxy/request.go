@@ -1,0 +1,129 @@
+package proxy
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+
+	"github.com/mcpwall/mcpwall/internal/gate"
+	"github.com/mcpwall/mcpwall/internal/wire"
+)
+
+// maxOpen bounds the requests of one side that await an answer.
+const maxOpen = 1 << 16
+
+var (
+	errIDInUse    = errors.New("its id is in use")
+	errTooManyIDs = fmt.Errorf("%d requests are open already", maxOpen)
+)
+
+// A request is one that has not been answered yet.
+type request struct {
+	gate.Origin
+	key    string
+	from   *peer
+	batch  *batch // nil if it came alone
+	closed chan struct{}
+
+	// Guarded by proxy.mu.
+	sent     bool // it has been forwarded, so the other side may answer it
+	canceled bool // its sender gave it up before that
+}
+
+// A batch collects the answers to requests that came as one array, to send them as one.
+type batch struct {
+	waiting int
+	replies [][]byte
+}
+
+// settle counts one of the batch's members as done, with a reply or none. After the last, it returns all replies.
+func (b *batch) settle(reply []byte) [][]byte {
+	if reply != nil {
+		b.replies = append(b.replies, bytes.Clone(reply))
+	}
+	if b.waiting--; b.waiting > 0 {
+		return nil
+	}
+	return b.replies
+}
+
+// admit opens a request. It returns nil and no error if there is nobody left to answer it.
+func (p *proxy) admit(from *peer, m *wire.Message, in *batch) (*request, error) {
+	r := &request{Origin: p.gate.OriginOf(m), key: wire.IDKey(m.ID), from: from, batch: in, closed: make(chan struct{})}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case from.open[r.key] != nil, p.gate.Owns(m.ID):
+		return nil, errIDInUse
+	case len(from.open) >= maxOpen:
+		return nil, errTooManyIDs
+	case from.other.silent:
+		return nil, nil
+	}
+	from.open[r.key] = r
+	if in != nil {
+		in.waiting++
+	}
+	return r, nil
+}
+
+// close ends a request with a reply or none, and returns what is now due to its sender:
+// that reply, all of its batch's, or nothing.
+func (p *proxy) close(r *request, reply []byte) [][]byte {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if r.from.open[r.key] != r {
+		return nil
+	}
+	delete(r.from.open, r.key)
+	close(r.closed)
+	if r.from == p.client && p.client.silent {
+		signal(p.progress)
+	}
+	switch {
+	case r.batch != nil:
+		return r.batch.settle(reply)
+	case reply != nil:
+		return [][]byte{reply}
+	}
+	return nil
+}
+
+// answer ends a request with a reply of mcpwall's own, or none. It runs while reading a peer, or
+// with a nil one on any other goroutine.
+func (p *proxy) answer(r *request, reading *peer, reply []byte) {
+	p.deliver(r.from, reading, p.close(r, reply), r.batch != nil)
+}
+
+func (p *proxy) deliver(to, reading *peer, messages [][]byte, asArray bool) {
+	if len(messages) == 0 {
+		return
+	}
+	line := messages[0]
+	if asArray {
+		line = wire.ArrayOf(messages...)
+	}
+	if to == p.server && reading == p.server {
+		to.sendLater(lineOf(line))
+	} else {
+		to.send(lineOf(line))
+	}
+}
+
+// forwarded returns the request of a peer's that has this id and has reached the other side, or nil.
+func (p *proxy) forwarded(from *peer, key string) *request {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if r := from.open[key]; r != nil && r.sent {
+		return r
+	}
+	return nil
+}
+
+// release marks a request as forwarded, unless it has been closed meanwhile.
+func (p *proxy) release(r *request) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	r.sent = r.from.open[r.key] == r && !r.canceled
+	return r.sent
+}
