@@ -62,10 +62,11 @@ func (f *policyFlags) sources() (policy.Sources, error) {
 	if err != nil {
 		return policy.Sources{}, fmt.Errorf("finding the working directory: %w", err)
 	}
-	return f.sourcesAt(cwd, cwd)
+	first, _, _ := strings.Cut(os.Getenv("WORKSPACE_FOLDER_PATHS"), ",")
+	return f.sourcesAt(cwd, cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), strings.TrimSpace(first), cwd))
 }
 
-// sourcesAt is sources with another folder than the working directory as the last choice of project.
+// sourcesAt is sources for a caller that knows the workspace, which is the project unless a flag names one.
 func (f *policyFlags) sourcesAt(cwd, workspace string) (policy.Sources, error) {
 	env := &paths.Env{Temp: os.TempDir(), FS: paths.OS}
 	var err error
@@ -90,8 +91,7 @@ func userHome() (string, error) {
 // project returns "" where a client has merely started us in a root or the home folder. Taking
 // those for the project would put everything inside it.
 func (f *policyFlags) project(home, cwd, workspace string) (string, error) {
-	first, _, _ := strings.Cut(os.Getenv("WORKSPACE_FOLDER_PATHS"), ",")
-	dir := cmp.Or(f.projectDir, os.Getenv("CLAUDE_PROJECT_DIR"), strings.TrimSpace(first), workspace)
+	dir := cmp.Or(f.projectDir, workspace)
 	if dir == "~" || strings.HasPrefix(dir, "~/") { // no shell stands between a client's config and us
 		dir = home + dir[1:]
 	}

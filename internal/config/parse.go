@@ -135,7 +135,7 @@ func (d *decoder) looksLikePolicy(root *yaml.Node) bool {
 	}
 	keys := d.shape(reflect.TypeFor[Document]()).keys
 	for pair := range slices.Chunk(root.Content, 2) {
-		if nearest(pair[0].Value, keys) != "" {
+		if Nearest(pair[0].Value, keys) != "" {
 			return true
 		}
 	}

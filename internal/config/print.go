@@ -24,6 +24,23 @@ func ToJSON[T any](part T) (JSON, error) {
 	return (&decoder{budget: 4 * MaxBytes}).appendJSON(nil, &n)
 }
 
+// Line is YAML on one line.
+func Line[T any](part T) string {
+	var n yaml.Node
+	if err := n.Encode(part); err != nil {
+		return err.Error()
+	}
+	n.Style = yaml.FlowStyle
+	text, err := YAML(&n)
+	if err != nil {
+		return err.Error()
+	}
+	return strings.TrimSpace(text)
+}
+
+// Printable is a rule's match: Matches or OutboundMatches.
+type Printable = yaml.Marshaler
+
 // IsZero reports whether the text is absent.
 func (t Text) IsZero() bool { return t.Value == "" }
 

@@ -11,7 +11,7 @@ const mostListed = 12
 // Suggest says what to write instead of a word that is not among the known ones: the one that was
 // likely meant, or else all of them.
 func Suggest(word string, known []string) string {
-	switch meant := nearest(word, known); {
+	switch meant := Nearest(word, known); {
 	case meant != "":
 		return fmt.Sprintf("did you mean %q?", meant)
 	case len(known) == 0:
@@ -50,8 +50,8 @@ var synonyms = [...][2]string{
 	{"description", "message"}, {"include", "extends"}, {"name", "rule"}, {"id", "name"},
 }
 
-// nearest returns the known word that word is a slip for, or "".
-func nearest(word string, known []string) string {
+// Nearest returns the known word that word is a slip for, or "".
+func Nearest(word string, known []string) string {
 	word = strings.ToLower(word)
 	for _, pair := range synonyms {
 		if pair[0] == word && slices.Contains(known, pair[1]) {

@@ -32,6 +32,7 @@ type rule struct {
 	action                Action
 	matchers              []*matcher
 	watchers              []*watcher
+	written               config.Printable // the match
 }
 
 // An exception narrows the rules of one name. One that switches them off has one empty matcher.
@@ -98,12 +99,13 @@ func (l *loader) compile(f *file) error {
 	lines := map[string]int{}
 	for _, source := range f.doc.Rules {
 		r := b.rule(source.Name, source.Action, source.Message, lines)
-		r.matchers = b.matchers(source.Match)
+		r.matchers, r.written = b.matchers(source.Match), source.Match
 		f.rules = append(f.rules, r)
 	}
 	clear(lines)
 	for _, source := range f.doc.Outbound {
 		r := b.rule(source.Name, source.Action, source.Message, lines)
+		r.written = source.Match
 		for i := range source.Match {
 			r.watchers = append(r.watchers, b.watcher(&source.Match[i]))
 		}

@@ -248,6 +248,9 @@ func (o *offerer) pathGlobs(p intent.Path) (globs config.Texts) {
 				break
 			}
 		}
+		if p.Below {
+			glob.Value = strings.TrimSuffix(glob.Value, "/") + "/**"
+		}
 		globs = append(globs, glob)
 	}
 	return globs

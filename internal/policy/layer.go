@@ -84,7 +84,9 @@ func (l *loader) build(b blueprint) (*layer, error) {
 			built.tools = append(built.tools, f.tools...)
 		}
 		reach := b.base
-		if s.standing == projectOnly {
+		if s.pack != "" {
+			reach = stack(f)
+		} else if s.standing == projectOnly {
 			reach = files
 		}
 		if err := l.attach(built, s, reach); err != nil {

@@ -26,6 +26,8 @@ type Sources struct {
 	Cwd     string     // what Files are relative to
 	Managed string     // the path of the managed file; "" to look for none
 
+	// ProjectFile, if set, is read instead of the project's own file, and must exist.
+	ProjectFile string
 	// AssumeTrust loads the project file as it will be once mcpwall trust has accepted it.
 	AssumeTrust bool
 	// Trial, if set, is an imaginary machine on which calls are judged instead, for a policy's
@@ -107,7 +109,11 @@ func (l *loader) readUsual() (global, project *file, err error) {
 			return nil, nil, err
 		}
 	}
-	if l.env.Project != "" {
+	if l.src.ProjectFile != "" {
+		if project, err = l.named(l.src.ProjectFile, l.src.Cwd); err != nil {
+			return nil, nil, err
+		}
+	} else if l.env.Project != "" {
 		l.policy.pasteIn = filepath.Join(l.env.Project, ProjectFileName)
 		if project, err = l.optional(l.policy.pasteIn); err != nil {
 			return nil, nil, err

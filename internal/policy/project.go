@@ -2,10 +2,12 @@ package policy
 
 import (
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/mcpwall/mcpwall/internal/config"
 	"github.com/mcpwall/mcpwall/internal/store"
 )
 
@@ -27,6 +29,16 @@ type Loosening struct {
 	// Partly is set for a rule that is no loosening in itself, such as an ask rule. It is in force
 	// in an untrusted file too, wherever it is the stricter.
 	Partly bool
+
+	where config.Printable
+}
+
+// Where returns the match of a rule or an exception on one line, and "" for anything else.
+func (l Loosening) Where() string {
+	if l.where == nil {
+		return ""
+	}
+	return config.Line(l.where)
 }
 
 // ProjectFile describes the project file, or is nil if none was read.
@@ -88,7 +100,7 @@ func (l *loader) review(guarded bool, before, project settings) *ProjectFile {
 		}
 	}
 	switch {
-	case what == nil:
+	case what == nil || l.src.AssumeTrust:
 	case pf.Applies:
 		l.warn("the project file %s loosens your policy: %s", pf.Path, summary(what))
 	case lapsed:
@@ -109,20 +121,22 @@ func summary(items []string) string {
 
 // loosenings errs on the side of naming too much: a rule counts if it may meet a stricter one.
 func (l *loader) loosenings(before, project settings) (found []Loosening) {
-	add := func(origin string, partly bool, format string, args ...any) {
-		found = append(found, Loosening{origin, fmt.Sprintf(format, args...), partly})
+	add := func(origin, format string, args ...any) *Loosening {
+		found = append(found, Loosening{Origin: origin, What: fmt.Sprintf(format, args...)})
+		return &found[len(found)-1]
 	}
 	before[logDir].Value = l.logDir(before)
 	for key := range settingCount {
 		if s := project[key]; s.Value != "" && s.Value != before.value(key) && !before.tightens(key, s.Value) {
-			add(s.Origin, false, "%s: %s", s.Key, s.Value)
+			add(s.Origin, "%s: %s", s.Key, s.Value)
 		}
 	}
 	own, inherited := without(l.project, l.user), rulesByName(l.user)
+	oldLimits := mergeLimits(l.user, "")
 	for _, limit := range mergeLimits(own, "") {
-		for _, old := range mergeLimits(l.user, "") {
+		for _, old := range oldLimits {
 			if old.Name == limit.Name && (limit.MaxCalls > old.MaxCalls || limit.MaxCalls/limit.WindowSeconds > old.MaxCalls/old.WindowSeconds) {
-				add(limit.origin, false, "a higher %s", limit.Name)
+				add(limit.origin, "a higher %s", limit.Name)
 			}
 		}
 	}
@@ -130,25 +144,28 @@ func (l *loader) loosenings(before, project settings) (found []Loosening) {
 	for _, f := range own {
 		for _, e := range f.exceptions {
 			if name := e.source.Rule.Value; e.source.Match == nil && inherited[name] != nil {
-				add(e.origin, false, "rule %q switched off", name)
+				add(e.origin, "rule %q switched off", name)
 			} else if inherited[name] != nil {
-				add(e.origin, false, "an exception to rule %q", name)
+				add(e.origin, "an exception to rule %q", name).where = e.source.Match
 			}
 		}
 		for _, r := range slices.Concat(f.rules, f.outbound) {
 			if over := overrides(r, overridden, before); over != "" {
-				add(r.origin, r.action != Allow, "%s rule %q overrides %s", r.action, r.name, over)
+				added := add(r.origin, "%s rule %q overrides %s", r.action, r.name, over)
+				added.Partly, added.where = r.action != Allow, r.written
 			}
 		}
 		for _, t := range f.doc.Tools {
-			add(f.at(t.Line), false, "argument roles for %s", strings.Join(t.Name.Strings(), ", "))
+			for _, name := range slices.Sorted(maps.Keys(t.Arguments)) {
+				add(f.at(t.Line), "argument %q of %s is taken as %s", name, strings.Join(t.Name.Strings(), ", "), t.Arguments[name].Value)
+			}
 		}
 		secrets := &f.doc.Secrets
 		if secrets.Builtin != nil && !*secrets.Builtin && usesBuiltin(l.user) {
-			add(f.at(secrets.Line), false, "the built-in secrets switched off")
+			add(f.at(secrets.Line), "the built-in secrets switched off")
 		}
 		for _, ignored := range slices.Concat(secrets.Ignore, secrets.IgnoreValues) {
-			add(f.at(ignored.Line), false, "%q is no secret", ignored.Value)
+			add(f.at(ignored.Line), "%q is no secret", ignored.Value)
 		}
 	}
 	return found

@@ -64,7 +64,10 @@ type knownIntent struct {
 
 func (r *request) judge(layers []*layer) (result ruling) {
 	for _, l := range layers {
-		result.tighten(r.judgeIn(l))
+		// Only hiding is stricter than a rule's denial, so a slow rule cannot hold that up.
+		if result.rule == nil || Deny.Stricter(result.action) || l.plan(r.subject()).hide != nil {
+			result.tighten(r.judgeIn(l))
+		}
 	}
 	return result
 }

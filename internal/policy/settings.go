@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -37,9 +38,9 @@ func (p *Policy) Settings() Settings { return p.typed }
 
 // A Setting is one key as a file gives it.
 type Setting struct {
-	Key    string `json:"key"`
-	Value  string `json:"value"`
-	Origin string `json:"origin,omitempty"` // FILE:LINE; "" for a default
+	Key    string `yaml:"key"`
+	Value  string `yaml:"value"`
+	Origin string `yaml:"origin,omitempty"` // FILE:LINE; "" for a default
 }
 
 type settingKey int
@@ -178,6 +179,9 @@ type Limit struct {
 	MaxCalls, WindowSeconds float64
 	Managed                 bool
 }
+
+// String describes the limit in words.
+func (l Limit) String() string { return fmt.Sprintf("%g calls in %g s", l.MaxCalls, l.WindowSeconds) }
 
 // managedLimit starts the name of each limit of the managed file.
 const managedLimit = "managed "

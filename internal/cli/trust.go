@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/mcpwall/mcpwall/internal/display"
+	"github.com/mcpwall/mcpwall/internal/policy"
+)
+
+func init() { commands = append(commands, newTrustCommand) }
+
+func newTrustCommand() *cobra.Command {
+	var flags policyFlags
+	var yes bool
+	cmd := &cobra.Command{
+		Use:   "trust",
+		Short: "Accept the project's " + policy.ProjectFileName + ", after seeing what it loosens",
+		Long: `Show what the project's policy file loosens, and accept it.
+Under "project_config: trusted" a project file can only tighten your policy until then.
+The trust lapses when the file, or any file that it extends, changes.`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return trust(&flags, yes) },
+	}
+	flags.registerProject(cmd)
+	cmd.Flags().BoolVarP(&yes, "yes", "y", false, "accept without asking")
+	return cmd
+}
+
+func trust(flags *policyFlags, yes bool) error {
+	src, err := flags.sources()
+	if err != nil {
+		return err
+	}
+	if src.Env.Project == "" {
+		return errors.New("there is no project here; run this in a project's folder, or pass --project-dir")
+	}
+	src.AssumeTrust = true // so that a fault in a part that is ignored for now shows before it counts
+	p, err := policy.Load(src)
+	if err != nil {
+		return err
+	}
+	file := p.ProjectFile()
+	if file == nil {
+		return fmt.Errorf("there is no %s to trust", filepath.Join(src.Env.Project, policy.ProjectFileName))
+	}
+	describeProjectFile(file)
+	if !yes {
+		if ok, err := confirm("Trust it?"); err != nil {
+			return err
+		} else if !ok {
+			fmt.Println("Nothing was changed.")
+			return statusRefused
+		}
+	}
+	if err := file.Trust(src.Env.Home); err != nil {
+		return err
+	}
+	fmt.Println("Trusted, until it or a file that it extends changes.")
+	if !file.Guarded {
+		fmt.Printf("Project files apply without trust here. To need it, set \"project_config: trusted\" in %s.\n",
+			display.Line(policy.GlobalFile(src.Env.Home)))
+	}
+	return nil
+}
+
+func describeProjectFile(file *policy.ProjectFile) {
+	fmt.Println(display.Line(file.Path))
+	for _, name := range file.Extends {
+		fmt.Println("  extends", display.Line(name))
+	}
+	if len(file.Loosens) == 0 {
+		fmt.Println("It loosens nothing.")
+		return
+	}
+	fmt.Println("It loosens your policy:")
+	for _, l := range file.Loosens {
+		fmt.Printf("  %s: %s\n", display.Line(l.Origin), display.Line(l.What))
+		if where := l.Where(); where != "" {
+			fmt.Println("      for", display.Line(where))
+		}
+	}
+}
