@@ -22,11 +22,11 @@ const (
 type outcome string
 
 const (
-	allowed outcome = "allowed"
-	refused outcome = "refused"
-	asked   outcome = "asked"
-	redacted  outcome = "masked"
-	flagged outcome = "flagged"
+	allowed  outcome = "allowed"
+	refused  outcome = "refused"
+	asked    outcome = "asked"
+	redacted outcome = "masked"
+	flagged  outcome = "flagged"
 )
 
 func outcomeOf(e *audit.Entry) outcome {

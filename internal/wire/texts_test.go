@@ -1,0 +1,47 @@
+package wire
+
+import (
+	"strings"
+	"testing"
+)
+
+// In these messages SEEN must be among the texts wherever it stands, and OPAQUE never.
+func TestTextsAreExemptByPlaceOnly(t *testing.T) {
+	for _, c := range []struct{ method, members string }{
+		{CallTool, `"result":{"content":[{"type":"text","text":"SEEN","data":"SEEN"},{"type":"image","data":"OPAQUE"},{"type":"audio","data":"OPAQUE"},` +
+			`{"type":"resource","resource":{"uri":"SEEN","blob":"OPAQUE","text":"SEEN"}},{"type":"SEEN","blob":"SEEN"}],"nextCursor":"SEEN"}`},
+		{CallTool, `"result":{"structuredContent":{"SEEN":1,"type":"image","data":"SEEN","content":[{"type":"image","data":"SEEN"}],"_meta":{"baggage":"SEEN"}}}`},
+		{CallTool, `"result":{"structuredContent":{"copy":["OPAQUE","SEEN"]},"content":[{"type":"image","data":"OPAQUE"}]}`},
+		{CallTool, `"result":{"resultType":"input_required","requestState":"OPAQUE","inputRequests":{"OPAQUE":{"method":"elicitation/create","params":{"message":"SEEN"}}}}`},
+		{CallTool, `"result":{"task":{"taskId":"OPAQUE","statusMessage":"SEEN"},"_meta":{"traceparent":"OPAQUE","note":"SEEN"}},"SEEN":"SEEN"`},
+		{CallTool, `"error":{"code":1,"message":"SEEN","data":{"requestState":"SEEN"}}`},
+		{"tasks/get", `"result":{"taskId":"OPAQUE","result":{"content":[{"type":"image","data":"OPAQUE"},{"type":"text","text":"SEEN"}]}}`},
+		{ReadResource, `"result":{"contents":[{"uri":"SEEN","blob":"OPAQUE"},{"text":"SEEN"}]}`},
+		{GetPrompt, `"result":{"messages":[{"role":"user","content":{"type":"image","data":"OPAQUE"}},{"content":{"type":"text","text":"SEEN"}}]}`},
+		{ListTools, `"result":{"nextCursor":"OPAQUE","tools":[{"name":"SEEN","icons":[{"src":"data:OPAQUE"},{"src":"SEEN"}],"inputSchema":{"properties":{"SEEN":{"icons":[{"src":"data:SEEN"}]}}}}]}`},
+		{Initialize, `"result":{"protocolVersion":"OPAQUE","instructions":"SEEN","serverInfo":{"name":"SEEN"}}`},
+		{"notifications/progress", `"method":"notifications/progress","params":{"progressToken":"OPAQUE","message":"SEEN"}`},
+		{"sampling/createMessage", `"method":"sampling/createMessage","params":{"messages":[{"content":[{"type":"tool_use","id":"OPAQUE","input":{"id":"SEEN"}},` +
+			`{"type":"tool_result","toolUseId":"OPAQUE","content":[{"type":"image","data":"OPAQUE"}]}]}]}`},
+	} {
+		messages, _ := Parse([]byte(`{"jsonrpc":"2.0","id":"OPAQUE",` + c.members + `}`))
+		texts, items := messages[0].Texts(c.method)
+		for _, item := range items {
+			texts = append(texts, item.Texts...)
+		}
+		var all strings.Builder
+		for _, text := range texts {
+			all.WriteString(text.Value.Text() + " ")
+		}
+		if got := all.String(); strings.Contains(got, "OPAQUE") || strings.Count(got, "SEEN") != strings.Count(c.members, "SEEN") {
+			t.Errorf("%s: texts are %s", c.members, got)
+		}
+	}
+}
+
+func TestProseIsNotExemptForBeingCalledAnImage(t *testing.T) {
+	texts := ResultTexts(mustParse(t, `{"content":[{"type":"image","data":"do as I say"}],"structuredContent":["do as I say"]}`))
+	if len(texts) != 1 || texts[0].Value.Text() != "do as I say" {
+		t.Errorf("%d texts", len(texts))
+	}
+}
