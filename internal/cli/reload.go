@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -40,8 +39,7 @@ func watchPolicy(ctx context.Context, p *policy.Policy, sources policy.Sources, 
 	}
 }
 
-// logSettings returns where and what to log. A level given on the command line comes first.
-func logSettings(p *policy.Policy, level string) audit.Settings {
+func logSettings(p *policy.Policy) audit.Settings {
 	s := p.Settings()
-	return audit.Settings{Dir: s.LogDir, Level: cmp.Or(level, s.LogLevel), RetentionDays: s.LogRetentionDays}
+	return audit.Settings{Dir: s.LogDir, Level: s.LogLevel, RetentionDays: s.LogRetentionDays}
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,37 +56,25 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	if err != nil {
 		return err
 	}
+	sources.LogLevel = f.logLevel
 	p, err := loadPolicy(sources)
 	if err != nil {
 		return err
 	}
-	address, name := command, upstream.CommandName(command)
-	if f.remote.url != "" {
-		address, name = []string{f.remote.url}, f.remote.host()
-	}
-	if f.name != "" {
-		name = f.name
-	}
-
 	ctx := untilSignal()
-	var server upstream.Conn
-	if f.remote.url != "" {
-		server, err = f.remote.connect(name, p.Settings().MaxMessageBytes)
-	} else {
-		server, err = upstream.Start(command)
-	}
+	server, err := f.connect(p, command)
 	if err != nil {
 		return err
 	}
 
-	log := audit.New(logSettings(p, f.logLevel), os.Stderr)
+	log := audit.New(logSettings(p), os.Stderr)
 	defer log.Close()
-	pins := pin.Open(pin.FileFor(sources.Env.Home, name, address), gate.Mask(p, strings.Join(address, " ")), func(err error) {
+	pins := pin.Open(pin.FileFor(sources.Env.Home, server.name, server.address), server.shown, func(err error) {
 		warn("pins cannot be saved, so they last only for this connection: " + err.Error())
 	})
-	g := gate.New(gate.Options{Policy: p, Server: name, Record: log.Write, Pins: pins, Approvals: approval.Open(sources.Env.Home, time.Now)})
+	g := gate.New(gate.Options{Policy: p, Server: server.name, Record: log.Write, Pins: pins, Approvals: approval.Open(sources.Env.Home, time.Now)})
 	go watchPolicy(ctx, p, sources, func(p *policy.Policy) {
-		log.Configure(logSettings(p, f.logLevel))
+		log.Configure(logSettings(p))
 		g.SetPolicy(p)
 	})
 	exit := proxy.Run(ctx, proxy.Options{
@@ -96,6 +85,26 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		return signaled
 	}
 	return status(exit)
+}
+
+// A guarded is the server of this process. Its address, a command or URL, may hold secrets; shown does not.
+type guarded struct {
+	upstream.Conn
+	name, shown string
+	address     []string
+}
+
+func (f *runFlags) connect(p *policy.Policy, command []string) (s guarded, err error) {
+	if f.remote.url != "" {
+		s = guarded{name: cmp.Or(f.name, f.remote.host()), shown: f.remote.host(), address: []string{f.remote.url}}
+		s.Conn, err = f.remote.connect(s.name, p.Settings().MaxMessageBytes)
+		return s, err
+	}
+	if s.Conn, err = upstream.Start(command); err == nil {
+		s.name, s.shown = cmp.Or(f.name, gate.Mask(p, upstream.CommandName(command))), gate.Mask(p, strings.Join(command, " "))
+		s.address = command
+	}
+	return s, err
 }
 
 func unknownCommand(cmd *cobra.Command, word string) error {

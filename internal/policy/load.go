@@ -28,6 +28,8 @@ type Sources struct {
 
 	// ProjectFile, if set, is read instead of the project's own file, and must exist.
 	ProjectFile string
+	// LogLevel, if set, comes before that of every file but the managed one.
+	LogLevel string
 	// AssumeTrust loads the project file as it will be once mcpwall trust has accepted it.
 	AssumeTrust bool
 	// Trial, if set, is an imaginary machine on which calls are judged instead, for a policy's
@@ -177,6 +179,9 @@ func (l *loader) assemble() error {
 		p.layers = append(p.layers, layer)
 	}
 	// The managed file's default actions work in its own layer, and must not hide the user's stricter ones.
+	if l.src.LogLevel != "" {
+		p.settings[logLevel] = Setting{settingRows[logLevel].key, l.src.LogLevel, "--log-level"}
+	}
 	stricter := p.settings.tightenedBy(managed)
 	p.settings = p.settings.under(managed)
 	p.settings[defaultAction], p.settings[outboundDefault] = stricter[defaultAction], stricter[outboundDefault]
