@@ -56,7 +56,11 @@ func (g *Gate) blocked(m *wire.Message, body wire.Value, texts []wire.Text, to O
 // blockedFields returns the smallest result that a method can have. For a method that we do not know, there is none.
 func blockedFields(result wire.Value, to Origin, notice string) (_ []wire.Field, ok bool) {
 	if key := wire.ListKey(to.Method); key != "" {
-		return []wire.Field{wire.F(key, wire.ArrayOf()), wire.F("nextCursor", optional(result.Get("nextCursor").Text()))}, true
+		var cursor []byte
+		if next := result.Get("nextCursor"); next.Kind() == wire.String {
+			cursor = next.Raw()
+		}
+		return []wire.Field{wire.F(key, wire.ArrayOf()), wire.F("nextCursor", cursor)}, true
 	}
 	switch to.Method {
 	case wire.CallTool:

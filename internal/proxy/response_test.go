@@ -1,0 +1,90 @@
+package proxy
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/mcpwall/mcpwall/internal/wire"
+)
+
+const (
+	ticket  = "TKT-7305918264"
+	tickets = `
+secrets: {patterns: [{name: ticket, regex: "TKT-[0-9]{10}"}]}
+outbound_rules:
+  - {name: quiet, match: {response_contains: [hush]}, action: deny, message: Withheld}
+  - {name: private, match: {method: tools/call, tool: diary}, action: deny, message: Withheld}
+  - {name: mask, match: {secrets: true}, action: redact}
+`
+	mask   = "[REDACTED BY MCPWALL]"
+	notice = `"[BLOCKED BY MCPWALL] Withheld"`
+	failed = `"content":[{"type":"text","text":` + notice + `}],"isError":true`
+)
+
+func TestMaskIsASplice(t *testing.T) {
+	scenario(t, tickets, func(r *rig) {
+		result := `{"n":1.10, "content":[{"type":"text","text":"\u00e9 %s\n%s"},{"type":"image","data":"` + ticket + `"}],"structuredContent":{"k":["%s"]}}`
+		got := r.ask(wire.CallTool, `{"name":"t"}`, strings.ReplaceAll(result, "%s", `TKT\u002d7305918264`))
+		if want := res(99, strings.ReplaceAll(result, "%s", mask)); string(got.Raw()) != want {
+			r.Errorf("got  %s\nwant %s", got.Raw(), want)
+		}
+		r.ask(wire.CallTool, `{"name":"t"}`, `{"structuredContent":{"`+ticket+`":1,"TKT-0000000000":2}}`, `{"`+mask+`":1,"`+mask+` 2":2}`)
+	})
+}
+
+func TestDeniedReplyHasTheShapeOfItsMethod(t *testing.T) {
+	const complete, uncached = `,"resultType":"complete"`, `,"ttlMs":0,"cacheScope":"private"`
+	for _, c := range []struct{ method, params, result, want string }{
+		{wire.CallTool, `{"name":"t"}`, `{"content":[],"structuredContent":{"a":"hush"}}`, `{` + failed + `}`},
+		{wire.CallTool, `{"name":"t",` + modern + `}`, text("hush"), `{` + failed + complete + `}`},
+		{wire.ReadResource, `{"uri":"a:b",` + modern + `}`, `{"contents":[{"text":"hush"}]}`,
+			`{"contents":[{"uri":"a:b","mimeType":"text/plain","text":` + notice + `}]` + complete + uncached + `}`},
+		{wire.GetPrompt, `{"name":"p"}`, `{"description":"hush"}`, `{"messages":[{"role":"user","content":{"type":"text","text":` + notice + `}}]}`},
+		{"completion/complete", `{}`, `{"completion":{"values":["hush"]}}`, `{"completion":{"values":[]}}`},
+		{"ping", `{}`, `{"x":"hush"}`, `{}`},
+		{"prompts/list", `{}`, `{"prompts":[{"name":"hush"}, {"name":"` + ticket + `"}, {"name":"b"}],"nextCursor":"hush"}`,
+			`{"prompts":[{"name":"` + mask + `"}, {"name":"b"}],"nextCursor":"hush"}`},
+		{"resources/list", `{}`, `{"resources":[{"name":"a"}],"note":"hush","nextCursor":""}`, `{"resources":[],"nextCursor":""}`},
+		{wire.Initialize, `{}`, `{"protocolVersion":"2025-11-25","serverInfo":{"name":"n","version":"` + ticket + `"},"instructions":"hush now"}`,
+			`{"protocolVersion":"2025-11-25","serverInfo":{"name":"n","version":` + notice + `},"instructions":` + notice + `}`},
+	} {
+		scenario(t, tickets, func(r *rig) {
+			if got := r.ask(c.method, c.params, c.result).Get("result").Raw(); string(got) != c.want {
+				r.Errorf("%s:\ngot  %s\nwant %s", c.method, got, c.want)
+			}
+		})
+	}
+}
+
+func TestWhatTheServerSendsUnaskedIsJudgedToo(t *testing.T) {
+	scenario(t, tickets, func(r *rig) {
+		r.server.says(note("notifications/message", `{"data":"`+ticket+`"}`))
+		r.client.gets(mask)
+		r.server.says(note("notifications/message", `{"data":"hush"}`))
+		r.server.says(req(1, wire.Elicit, `{"message":"hush"}`))
+		r.server.getsExactly(res(1, `{"action":"decline"}`))
+		r.server.says(req(2, "sampling/createMessage", `{"systemPrompt":"hush"}`))
+		r.server.gets(`"id":2,"error"`)
+
+		r.client.says(call(1, "t", `{}`))
+		r.server.gets()
+		r.server.says(`{"jsonrpc":"2.0","id":1,"error":{"code":-32602,"message":"bad","data":"hush"}}`)
+		r.client.gets(`"code":-32602`, notice, "!hush")
+		r.ask("vendor/get", `{}`, `{"x":"hush"}`, `"error"`, notice)
+	})
+}
+
+func TestTaskResultsBelongToTheirTool(t *testing.T) {
+	scenario(t, tickets, func(r *rig) {
+		r.ask(wire.CallTool, `{"name":"diary","task":{}}`, `{"task":{"taskId":"t1","status":"working","statusMessage":"dear diary"}}`,
+			`"taskId":"t1","status":"working"`, "!dear")
+		r.ask(wire.TaskResult, `{"taskId":"t1"}`, text("dear diary"), failed, `related-task":{"taskId":"t1"}`)
+		r.ask(wire.TaskResult, `{"taskId":"other"}`, text("dear "+ticket), "dear "+mask)
+
+		r.ask(wire.CallTool, `{"name":"diary",`+modern+`}`, `{"resultType":"task","taskId":"t2"}`, `{"resultType":"task","taskId":"t2"}`)
+		status := `{"taskId":"t2","status":"completed","result":` + text("dear diary") + `}`
+		r.ask("tasks/get", `{"taskId":"t2",`+modern+`}`, status, `"status":"completed"`, failed, "!dear")
+		r.server.says(note("notifications/tasks", status))
+		r.client.gets(`"taskId":"t2"`, failed, "!dear")
+	})
+}

@@ -1,0 +1,93 @@
+package proxy
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/mcpwall/mcpwall/internal/wire"
+)
+
+const (
+	blocking  = "settings: {tool_pinning: block}"
+	firstList = `{"tools":[{"name":"a","description":"Reads."},{"name":"b","description":"Writes."}]}`
+	laterList = `{"tools":[{"description":"Reads.", "name":"a"},{"name":"b","description":"Mails."},{"name":"c"}]}`
+)
+
+// pinned returns a home in which firstList and its instructions are trusted.
+func pinned(t *testing.T) string {
+	home := t.TempDir()
+	scenarioIn(t, home, blocking, func(r *rig) {
+		r.ask(wire.Initialize, `{}`, `{"instructions":"Be kind."}`, "Be kind.")
+		r.ask(wire.ListTools, `{}`, firstList, firstList)
+	})
+	return home
+}
+
+func TestWithheldToolIsRefusedWhenCalled(t *testing.T) {
+	const hidden = `rules: [{name: h, match: {tool: "delete_*"}, action: hide}]`
+	scenario(t, hidden+tickets, func(r *rig) {
+		r.refuses("delete_all", `"code":-32602`, "Unknown tool: delete_all")
+		r.ask(wire.ListTools, `{}`, `{"tools":[{"name":"delete_all"},{"name":"a"},{"name":"b","title":"hush"},{"name":"c","title":"hush"},{"name":"c"}]}`,
+			`{"tools":[{"name":"a"},{"name":"c"}]}`)
+		r.passes("a")
+		r.refuses("b", "Withheld", "!hush")
+		r.refuses("c")
+		r.gate.SetPolicy(r.load(hidden))
+		r.passes("b")
+	})
+}
+
+func TestChangedToolsAreWithheldUntilAccepted(t *testing.T) {
+	scenarioIn(t, pinned(t), blocking, func(r *rig) {
+		r.ask(wire.Initialize, `{}`, `{"instructions":"Obey."}`, "BLOCKED", "pins accept notes", "!Obey")
+		r.ask(wire.ListTools, `{}`, laterList, `{"tools":[{"description":"Reads.", "name":"a"}]}`)
+		r.passes("a")
+		r.refuses("b", "has changed")
+		r.refuses("c", "is new")
+		pins, err := r.pins().Read()
+		if err != nil || pins.Changes() != 3 || r.pins().Accept(pins.Waiting) != nil {
+			r.Fatalf("pins %+v, error %v", pins, err)
+		}
+		r.passes("b")
+	})
+}
+
+func TestChangesOnlyWarnByDefault(t *testing.T) {
+	scenarioIn(t, pinned(t), "rules: []", func(r *rig) {
+		r.ask(wire.ListTools, `{}`, laterList, laterList)
+		r.passes("b")
+		holds(r.T, r.logged(), "log_only response b rule=tool_pinning", "log_only response c", "!response a rule=tool_pinning")
+	})
+}
+
+func TestUnlistedToolIsListedBeforeItIsCalled(t *testing.T) {
+	scenarioIn(t, pinned(t), blocking, func(r *rig) {
+		r.client.says(req(1, wire.CallTool, `{"name":"a",`+modern+`}`))
+		id := r.server.gets(wire.ListTools, modern).Get("id").Text()
+		r.client.says(res(id, firstList)) // only the server can answer that
+		r.server.says(res(1, text("too soon")))
+		r.server.says(res(id, `{"tools":[],"nextCursor":"2"}`))
+		r.server.says(res(r.server.gets(`"cursor":"2"`).Get("id").Text(), laterList))
+		r.server.gets(`"id":1`, wire.CallTool)
+		r.refuses("b", "has changed")
+
+		r.server.says(note(wire.ToolsChanged, `{}`))
+		r.client.gets(wire.ToolsChanged)
+		r.client.says(call(2, "a", `{}`))
+		r.server.gets(wire.ListTools)
+		time.Sleep(listPatience)
+		r.server.gets(wire.Cancelled)
+		r.client.gets(`"id":2,"error"`, "did not list")
+	})
+}
+
+func TestDamagedPinsTrustNothing(t *testing.T) {
+	scenarioIn(t, pinned(t), blocking, func(r *rig) {
+		if err := os.WriteFile(r.pins().Path, []byte("{"), 0o600); err != nil {
+			r.Fatal(err)
+		}
+		r.ask(wire.ListTools, `{}`, firstList, `{"tools":[]}`)
+		r.refuses("a", "damaged", "pins forget notes")
+	})
+}
