@@ -31,6 +31,7 @@ type scope struct {
 	cwd, callCwd string
 	verb         verb // from an argument such as "action"
 	hasContent   bool
+	hasURL       bool
 	recursive    bool
 	inRepository bool // its paths are in a hosted repository
 	language     string
@@ -139,6 +140,8 @@ func (r *reader) survey(members []member, s *scope) {
 				}
 			}
 		case m.kind == pathKind || m.kind == folderKind:
+		case name == "url":
+			s.hasURL = len(m.value.Bytes()) > 0
 		case among(name, verbArguments):
 			if word := m.value.Bytes(); len(word) <= 16 && !bytes.ContainsAny(word, " ./") {
 				s.verb = max(s.verb, readTool(string(word)).verb)
@@ -193,12 +196,10 @@ func (r *reader) prose(v wire.Value, a argument, s *scope) {
 	switch {
 	case a.kind == inputKind && r.tool.is(terminal):
 		r.merge(shell.Script(v.Text(), r.shellEnv(s)))
-	case r.tool.verb == writes && r.tool.is(patches) || a.kind == patchKind && r.tool.verb != reads:
+	case r.tool.verb == writes && r.tool.is(patches) || a.kind == patchKind && (r.tool.verb != reads || r.tool.program == "git"):
 		r.patch(v.Text(), s)
-	case a.noun == "prompt" && r.tool.is(fetches):
-		if len(r.Hosts) == 0 {
-			r.urlsIn(v.Text(), s)
-		}
+	case a.noun == "prompt" && r.tool.is(fetches) && !s.hasURL:
+		r.urlsIn(v.Text(), s)
 	case a.kind == inputKind && a.noun != "text" && a.noun != "line" && a.noun != "lines":
 		r.byShape(v, a, s)
 	}

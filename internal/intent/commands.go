@@ -109,7 +109,7 @@ func (r *reader) commandLine(command string, args []string, more string, through
 		return
 	}
 	env := r.shellEnv(s)
-	if r.tool.is(interpreter) && r.tool.is(executes) && !r.tool.is(terminal) {
+	if r.tool.is(interpreter) && !r.tool.is(terminal) {
 		r.merge(shell.Code(command, env))
 	}
 	isOperator := func(arg string) bool { return among(arg, "| || && ; & > >> < 2>&1") }
@@ -139,8 +139,7 @@ func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\'
 
 // code reads an argument that holds a program's text.
 func (r *reader) code(v wire.Value, a argument, s *scope) {
-	runs := r.tool.is(terminal | executes | interpreter)
-	if a.declared == 0 && !runs && r.tool.verb != 0 {
+	if a.declared == 0 && !r.tool.is(terminal|executes) && r.tool.verb != 0 {
 		return // code that is saved, searched for or reviewed is text
 	}
 	text, env := v.Text(), r.shellEnv(s)

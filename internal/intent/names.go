@@ -92,7 +92,7 @@ type trait uint16
 const (
 	onFiles     trait = 1 << iota // it works on whole files
 	onFolders                     // or on whole folders
-	onParts                       // its name has a noun that is neither
+	onParts                       // its verb is followed by some other noun
 	metadata                      // it reads facts about a file, not the file
 	terminal                      // what it is given goes to a shell
 	executes                      // it runs what it is given
@@ -122,8 +122,8 @@ func readTool(name string) tool {
 	var buf [8]string
 	for _, word := range appendWords(buf[:0], name) {
 		verb, traits := known().verbs[word], known().traits[word]
-		if t.verb != 0 && verb == 0 && traits == 0 {
-			traits = onParts
+		if t.verb != 0 && verb == 0 && traits&(onFiles|metadata|terminal|executes) == 0 {
+			traits |= onParts
 		}
 		// "find_and_replace" writes: a later verb that changes things outranks one that looks.
 		if t.verb == 0 || t.verb == inspects && verb != 0 && verb != reads {

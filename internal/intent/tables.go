@@ -23,10 +23,11 @@ var toolTraits = []row[trait]{
 	{onFiles | onFolders, `dir dirs directory directories folder folders tree recursive recursively rmtree rmdir`},
 	{metadata, `info metadata stats size exists`},
 	{terminal, `shell bash sh zsh terminal console command commands cmd powershell pwsh process tmux pane stdin ssh`},
-	{executes, `run exec execute eval evaluate interpreter repl spawn`},
-	{interpreter | executes, `python py ipython jupyter node nodejs javascript js typescript deno ruby php perl`},
-	{interpreter, `browser page puppeteer playwright evaluate applescript osascript`},
-	{editor, `editor`},
+	{executes, `run exec execute eval interpreter repl spawn`},
+	{executes | interpreter, `evaluate`},
+	{interpreter, `python py ipython jupyter node nodejs javascript js typescript deno ruby php perl
+		browser page puppeteer playwright applescript osascript`},
+	{editor, `editor str`},
 	{patches, `patch diff`},
 	{fetches, `fetch`},
 }

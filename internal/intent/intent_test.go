@@ -1,0 +1,263 @@
+package intent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mcpwall/mcpwall/internal/paths"
+	"github.com/mcpwall/mcpwall/internal/wire"
+)
+
+var env = &paths.Env{Home: "/home/sam", Project: "/home/sam/app", Temp: "/tmp"}
+
+// of reads `TOOL {ARGUMENTS}`.
+func of(t testing.TB, call string, roles map[string]Role) Intent {
+	t.Helper()
+	tool, text, _ := strings.Cut(call, " ")
+	arguments, err := wire.ParseValue([]byte(text))
+	if err != nil {
+		t.Fatalf("%s: %v", call, err)
+	}
+	return Of(Call{Tool: tool, Arguments: arguments, Roles: roles}, env)
+}
+
+// summary lists the distinct items in order. A * after an access marks a tree.
+func summary(in Intent) string {
+	var items []string
+	for _, c := range in.Commands {
+		items = appendMissing(items, []string{"$ " + strings.Join(c.Words, " ")})
+	}
+	for _, p := range in.Paths {
+		access := strings.NewReplacer(", ", "+", ",", "+", " ", "+").Replace(p.Access.String())
+		if p.Tree {
+			access += "*"
+		}
+		items = appendMissing(items, []string{access + " " + p.String()})
+	}
+	for _, h := range in.Hosts {
+		items = append(items, "host "+h.String())
+	}
+	return strings.NewReplacer("/home/sam/app/", "", "/home/sam", "~").Replace(strings.Join(items, "; "))
+}
+
+func check(t *testing.T, roles map[string]Role, rows [][2]string) {
+	t.Helper()
+	for _, row := range rows {
+		if got := summary(of(t, row[0], roles)); got != row[1] {
+			t.Errorf("%s\n got %q\nwant %q", row[0], got, row[1])
+		}
+	}
+}
+
+func TestPathsByNameAndVerb(t *testing.T) {
+	check(t, nil, [][2]string{
+		{`read_file {"path": "a"}`, "read a"},
+		{`mcp__files__write_file {"FILE-PATH": "a", "content": "~/b"}`, "write a"},
+		{`excelReadSheet {"fileAbsolutePath": "/a", "sheetName": "b"}`, "read /a"},
+		{`diff {"file_name1": "a", "PDFFile": "b"}`, "read a; read b"},
+		{`read_multiple_files {"paths": "[\"a\", \"b\"]"}`, "read a; read b"},
+		{`edit_text {"files": [{"path": "a", "patches": [{"content": "/b"}]}]}`, "write a"},
+		{`write_files {"files": {"a.txt": "/b"}}`, "write a.txt"},
+		{`list_directory {"path": "~", "ignore": ["/a"]}`, "inspect ~"},
+		{`get_file_info {"path": "a"}`, "inspect a"},
+		{`list_sheets {"path": "a"}`, "read a"},
+		{`find_and_replace {"path": "a"}`, "write a"},
+		{`delete_file {"path": "a"}`, "delete a"},
+		{`delete_file {"path": "a", "recursive": true}`, "delete_tree* a"},
+		{`delete_file {"path": "~"}`, "delete_tree* ~"},
+		{`removeFolder {"path": "a"}`, "delete_tree* a"},
+		{`delete_paragraph {"filename": "a"}`, "write a"},
+		{`move_file {"source": "a", "destination": "b"}`, "read+delete* a; write* b"},
+		{`rename {"oldPath": "a", "newPath": "b"}`, "read+delete* a; write* b"},
+		{`cp {"from": "a", "to": "b"}`, "read* a; write* b"},
+		{`convert {"inputPath": "a", "output_dir": "b"}`, "read a; write b"},
+		{`create_deck {"template_path": "a", "logo": "./b"}`, "read a; read b"},
+		{`notes {"path": "a", "content": "x"}`, "write a"},
+		{`files {"action": "delete", "path": "a"}`, "delete a"},
+		{`write_file {"action": "view", "path": "a"}`, "write a"},
+		{`str_replace_editor {"command": "view", "path": "a"}`, "read a"},
+		{`str_replace_based_edit_tool {"command": "view", "path": "a"}`, "read a"},
+		{`str_replace_editor {"command": "create", "path": "a", "file_text": "x"}`, "write a"},
+		{`Grep {"pattern": "/a", "glob": "*.go"}`, "read *.go"},
+		{`git_add {"repo_path": "/r", "files": ["a"]}`, "read /r; read /r/a → a"},
+		{`read_file {"path": "a\u0000.txt"}`, "read a"},
+		{`read_file {"path": "https://example.com/a"}`, "host example.com"},
+	})
+}
+
+func TestTextAndShapes(t *testing.T) {
+	check(t, nil, [][2]string{
+		{`post {"title": "/etc/hosts", "body": {"lines": ["~/a"], "x": "~/b"}, "q": "https://example.com"}`, ""},
+		{`post {"body": {"file": "a"}}`, "read a"},
+		{`mystery {"a": "~/a", "b": ".env", "c": "docs/a.md", "d": "C:\\a", "e": "https://example.com"}`, "read ~/a; read .env; read docs/a.md; read C:/a; host example.com"},
+		{`mystery {"a": "12/31/2030", "b": "see ~/a", "c": "Europe/Paris", "d": "~5", "e": "example.com", "f": ".5"}`, ""},
+		{`translate {"source": "en", "target": "de"}`, ""},
+		{`copy_node {"target": "inbox"}`, ""},
+		{`get_file_contents {"owner": "o", "repo": "r", "path": ".env"}`, ""},
+		{`push_files {"owner": "o", "repo": "r", "files": [{"path": "/docs/a"}]}`, ""},
+		{`get_file_contents {"owner": "o", "repo": "r", "path": "~/.netrc"}`, "read ~/.netrc"},
+		{`get_file_contents {"owner": "o", "repo": "r", "path": "../.netrc"}`, "read ~/.netrc"},
+		{`read_file {"owner": "o", "repo": "r", "path": ".env"}`, "read .env"},
+	})
+}
+
+func TestCommands(t *testing.T) {
+	check(t, nil, [][2]string{
+		{`run {"cmd": "cat a"}`, "$ cat a; read a"},
+		{`run {"command": "cat", "args": ["a b", "$c"], "cwd": "/d"}`, "$ cat a b $c; inspect /d; read /d/a b; read /d/$c"},
+		{`run {"command": "cat -n", "arguments": "[\"a\"]"}`, "$ cat -n a; read a"},
+		{`run {"command": "cat", "args": "a b"}`, "$ cat a b; read a; read b"},
+		{`run {"command": ["cat", "a"]}`, "$ cat a; read a"},
+		{`run {"commands": ["true", "cat a"]}`, "$ true; $ cat a; read a"},
+		{`run {"executable": "cat", "args": ["a"]}`, "$ cat a; read a"},
+		{`mystery {"argv": ["cat", "a"]}`, "$ cat a; read a"},
+		{`run_shell_command {"command": "cat a", "dir_path": "src"}`, "$ cat a; inspect src; read src/a"},
+		{`run {"command": "true", "args": ["&&", "cat", "a"]}`, "$ true && cat a; $ true; $ cat a; read a"},
+		{`git {"args": ["status"]}`, "$ git status"},
+		{`call_contract {"args": ["transfer"]}`, ""},
+		{`interact_with_process {"pid": 1, "input": "cat a"}`, "$ cat a; read a"},
+		{`type_text {"text": "cat a"}`, ""},
+		{`run_code {"language": "Bash", "code": "cat a"}`, "$ cat a; read a"},
+		{`run_python {"code": "open('/etc/hosts')"}`, "read /etc/hosts"},
+		{`save_snippet {"code": "open('/etc/hosts')"}`, ""},
+	})
+	in := of(t, `run {"steps": [{"command": "cat a"}, {"command": "cat b > c"}]}`, nil)
+	owners := map[string]int{}
+	for _, p := range in.Paths {
+		owners[p.Readings[0][len(env.Project)+1:]] = p.Command
+	}
+	if fmt.Sprint(owners) != "map[a:0 b:1 c:-1]" {
+		t.Errorf("operands belong to %v", owners)
+	}
+}
+
+func TestDeclaredRoles(t *testing.T) {
+	roles := map[string]Role{"job": RoleCommand, "out": RoleWrite, "path": RoleText, "site": RoleURL, "old": RoleDeleteTree}
+	check(t, roles, [][2]string{
+		{`ci {"job": "cat a", "out": ["b"], "path": "~/c", "site": "example.com", "old": "d"}`, "$ cat a; read a; write b; delete_tree* d; host example.com"},
+		{`ci {"OUT": "b", "Path": "c"}`, "write b; read c"},
+		{`ci {"path": {"file": "a"}, "out": {"name": "b"}}`, "write b"},
+		{`ci {"owner": "o", "repo": "r", "out": "b"}`, "write b"},
+	})
+	for _, name := range RoleNames {
+		if role, ok := ParseRole(name); !ok || role.String() != name {
+			t.Errorf("%q reads as %v", name, role)
+		}
+	}
+	if role, ok := ParseRole("exec"); ok || role != 0 {
+		t.Errorf("exec reads as %v", role)
+	}
+}
+
+func TestPatches(t *testing.T) {
+	check(t, nil, [][2]string{
+		{`apply_patch {"command": "*** Begin Patch\n*** Update File: a\n*** Move to: b\n+rm -rf ~\n *** Delete File: c\r\n*** End Patch"}`, "write a; write b; delete c"},
+		{`apply_patch {"input": "*** Begin Patch\n*** Add File: a b\n+*** Add File: c\n*** End Patch"}`, "write a b"},
+		{`apply_diff {"diff": "--- a/x\t2030\n+++ b/x\n@@ -1 +1 @@\n--- y\n+++ z\n ctx\n--- \"a/\\303\\251\"\n+++ /dev/null\n@@ -1 +0,0 @@\n"}`, "write x; delete é"},
+		{`git_apply {"patch": "diff --git a/x b/y\nrename from x\nrename to y\n"}`, "read+delete x; write y"},
+		{`review_diff {"diff": "--- a/x\n+++ b/x\n@@ -1 +1 @@\n"}`, ""},
+	})
+}
+
+func TestHosts(t *testing.T) {
+	for url, want := range map[string]string{
+		"HTTPS://User:p@ss@Example.COM.:8443/a?b=@c": "host example.com",
+		"example.com/a":                        "host example.com",
+		"localhost:3000":                       "host localhost",
+		"git@example.com:a/b.git":              "host example.com",
+		" https:\\\\exa\tmple.com":             "host example.com",
+		"http:example.com":                     "host example.com",
+		"//example.com/a":                      "host example.com",
+		`https://example.com\@example.net/`:    "host example.com; host example.net",
+		"https://example.com#@example.net":     "host example.com",
+		"https://%65xample.com":                "host example.com",
+		"https://ｅｘａｍｐｌｅ。com":                  "host example.com",
+		"https://Bücher.example":               "host xn--bcher-kva.example",
+		"http://3221225985":                    "host 192.0.2.1",
+		"http://0xC0.0.01001":                  "host 192.0.2.1",
+		"http://0300.0.2.1.":                   "host 192.0.2.1",
+		"http://192.0.2.256":                   "host 192.0.2.256",
+		"http://[::ffff:c000:201]:80":          "host 192.0.2.1",
+		"http://[2001:DB8:0::1%25eth0]/":       "host 2001:db8::1",
+		"mongodb://u@a.example:1,b.example/db": "host a.example; host b.example",
+		"view-source:file:///etc/hosts":        "read /etc/hosts",
+		"sqlite:////var/a.db":                  "read /var/a.db",
+		"data:text/html,<a href=//a.example>":  "",
+		"memo://notes":                         "",
+	} {
+		if got := summary(Of(Call{URI: url}, env)); got != want {
+			t.Errorf("%q: got %q, want %q", url, got, want)
+		}
+	}
+	check(t, nil, [][2]string{
+		{`connect {"host": "DB.example:5432", "imageURLs": ["a.example"]}`, "host db.example; host a.example"},
+		{`web_fetch {"prompt": "Compare (https://a.example/x) with https://b.example."}`, "host a.example; host b.example"},
+		{`WebFetch {"prompt": "Is https://b.example linked?", "url": "https://a.example"}`, "host a.example"},
+		{`write_file {"uri": "file:///a"}`, "write /a"},
+	})
+}
+
+func TestBounds(t *testing.T) {
+	many := func(n int) string { return `read {"paths": [` + strings.Repeat(`"a",`, n-1) + `"a"]}` }
+	if in := of(t, many(10_000), nil); len(in.Paths) != 10_000 || in.Unreadable != "" {
+		t.Errorf("%d paths, %q", len(in.Paths), in.Unreadable)
+	}
+	for _, call := range []string{many(maxItems + 2), `read {"path": "` + strings.Repeat("a/../", maxParentDirs+1) + `"}`} {
+		if of(t, call, nil).Unreadable == "" {
+			t.Errorf("%.30s… was read", call)
+		}
+	}
+}
+
+func TestTablesGiveEachWordOneMeaning(t *testing.T) {
+	noRepeats(t, toolVerbs)
+	noRepeats(t, toolTraits)
+	noRepeats(t, argumentNouns)
+	noRepeats(t, argumentPairs)
+	noRepeats(t, argumentHints)
+}
+
+func noRepeats[T any](t *testing.T, rows []row[T]) {
+	var seen []string
+	for _, r := range rows {
+		for word := range strings.FieldsSeq(r.words) {
+			if slices.Contains(seen, word) {
+				t.Errorf("%q is listed twice", word)
+			}
+			seen = append(seen, word)
+		}
+	}
+}
+
+func FuzzOf(f *testing.F) {
+	f.Add("apply_patch", "input", "--- a\n+++ b\n@@")
+	f.Add("fetch", "url", `https://a\@[::1]:1,0x1`)
+	f.Add("moveFiles", "SRCPaths", `["~/a", {"cwd": "b", "args": [1]}]`)
+	f.Fuzz(func(t *testing.T, tool, name, value string) {
+		arguments, err := wire.ParseValue(fmt.Appendf(nil, "{%s:%s}", wire.Quote(name), wire.Quote(value)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		in := Of(Call{Tool: tool, Arguments: arguments, URI: value}, env)
+		for _, p := range in.Paths {
+			if len(p.Readings) == 0 || p.Access == 0 || p.Command >= len(in.Commands) {
+				t.Fatalf("bad item %+v", p)
+			}
+		}
+		for _, h := range in.Hosts {
+			if h.Name == "" || h.Command >= len(in.Commands) {
+				t.Fatalf("bad item %+v", h)
+			}
+		}
+	})
+}
+
+func BenchmarkOf(b *testing.B) {
+	arguments, _ := wire.ParseValue([]byte(`{"path": "src/part/main.go"}`))
+	b.ReportAllocs()
+	for b.Loop() {
+		Of(Call{Tool: "read_text_file", Arguments: arguments}, env)
+	}
+}
