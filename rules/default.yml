@@ -15,7 +15,9 @@ rules:
     message: This deletes a tree outside the project, the project itself or its .git, or one whose place is not known. Name a folder inside the project or the temp folder in full, or ask the user to delete it.
 
   - name: block-disk-wipes
-    match: {command: {does: [wipe-disk]}}
+    match:
+      - command: {does: [wipe-disk]}
+      - path: {access: [write], in: ["/dev/{sd,hd,vd,xvd,nvme,mmcblk,disk,rdisk}*/**", "/dev/mapper/*", "//*/PhysicalDrive*"]}
     action: deny
     message: This overwrites a disk. Work on an image file, or ask the user to run it.
 
@@ -33,7 +35,7 @@ rules:
     match:
       - path:
           access: [read]
-          in: ["~/.ssh/**", "**/.ssh/**", "**/id_{rsa,dsa,ecdsa,ed25519}{,_sk}", "**/ssh_host_*_key", "**/*.ppk"]
+          in: ["~/.ssh/**", "**/.ssh/**", "**/id_{rsa,dsa,ecdsa,ed25519}{,_sk,.bak,.old,.orig,.key}", "**/ssh_host_*_key", "**/*.ppk"]
           not_in:
             - "**/*.pub"
             - "**/.ssh/{config,config.d/**,known_hosts*,authorized_keys*,allowed_signers}"
@@ -79,7 +81,8 @@ rules:
         not_in:
           - "**/*{example,sample,template}*"
           - "**/.env*.{dist,defaults,tpl,tmpl,schema,md,js,ts}"
-          - "**/{go,defaults}.env"
+          - "**/{go,defaults,*process,*meta,* *}.env"
+          - "${PROJECT_DIR}/**/{testdata,fixtures,__fixtures__}/**"
     action: deny
     message: Dotenv files hold secrets. Use .env.example for the variable names, and ask the user to set or check a value.
 
@@ -91,8 +94,10 @@ rules:
             - "**/.aws/{credentials*,sso/**,cli/**,login/**}"
             - "**/{.git-credentials,.netrc,_netrc,.pgpass,pgpass.conf,.my.cnf,.mylogin.cnf,.pypirc,.vault-token,.s3cfg,.boto}"
             - "**/{application_default_credentials.json,credentials.tfrc.json,client_secret_*.json,*-adminsdk-*.json}"
-            - "**/{service[-_]account,service[-_]account[-_]key,serviceAccountKey}.json"
-          not_in: ["~/.aws/config", "~/.kube/cache/**", "${PROJECT_DIR}/**/{test,tests,testdata,fixtures,__fixtures__}/**"]
+            - "**/{credentials.json,*service[-_]account*.json,serviceAccountKey.json,kubeconfig,*.kubeconfig,rootkey.csv,*accessKeys.csv,.streamlit/secrets.toml}"
+          not_in:
+            - "{~/.aws/config,~/.kube/cache/**,**/*{example,sample,template}*}"
+            - "${PROJECT_DIR}/**/{test,tests,testdata,fixtures,__fixtures__,locales,i18n,node_modules}/**"
       - path: # in a project, files with these names are ordinary settings
           in:
             - "**/.{aws,azure,kube,oci,aliyun,mc,fly,railway,supabase,kaggle,minikube/profiles}/**"
@@ -132,7 +137,7 @@ rules:
     match:
       path:
         in:
-          - "**/.config/{google-chrome*,chromium,BraveSoftware,microsoft-edge*,vivaldi,opera,mozilla}/**"
+          - "**/{.config,.var/app/*/config}/{google-chrome*,chromium,BraveSoftware,microsoft-edge*,vivaldi,opera,mozilla}/**"
           - "**/Application Support/{Google/Chrome*,Chromium,BraveSoftware,Microsoft Edge*,Vivaldi,com.operasoftware.*,Arc,Firefox,zen}/**"
           - "**/AppData/{Local/{Google/Chrome*,Chromium,BraveSoftware/*,Microsoft/Edge*,Vivaldi}/User Data,Roaming/{Mozilla,Opera Software}}/**"
           - "**/{.mozilla,.librewolf,.thunderbird,snap/chromium/common,Library/{Safari,Cookies,Containers/com.apple.Safari}}/**"
@@ -158,8 +163,9 @@ rules:
   - name: block-mcpwall-commands
     match:
       - command: {program: [mcpwall, "mcpwall[-_.@]*"], args: ["{approve,trust,accept,unwrap,init,login}"]}
+      - command: {program: go, args: [run, "*mcpwall*", "{approve,trust,accept,unwrap,init,login}"]}
       - command:
-          program: [go, node, npx, npm, pnpm, pnpx, yarn, bun, bunx]
+          program: [node, npx, npm, pnpm, pnpx, yarn, bun, bunx]
           args: ["{mcpwall,mcpwall@*,*/mcpwall,*/mcpwall[@/.]*}", "{approve,trust,accept,unwrap,init,login}"]
     action: deny
     message: Only the user may approve, trust, unwrap or set up mcpwall. Ask them to run this in their own terminal.
@@ -171,9 +177,11 @@ rules:
 
   - name: block-saved-redactions
     match:
-      - path: {access: [write]}
+      - path: {access: [write], not_in: ["/{dev,proc}/**"]}
         arguments: {_any_value: {regex: '\[REDACTED BY MCPWALL\]'}}
-      - tool: "*{write,edit,update,patch,replace,put,push,save,set}*{file,config,secret,variable,env}*"
+      - tool: "{,*_}{write,edit,update,upsert,patch,replace,apply,put,push,save,set}_*"
+        arguments: {_any_value: {regex: '\[REDACTED BY MCPWALL\]'}}
+      - tool: "*_{apply,update,set,put}"
         arguments: {_any_value: {regex: '\[REDACTED BY MCPWALL\]'}}
     action: deny
     message: This would save mcpwall's redaction marker over the real value. Make a narrower edit that leaves out the masked lines.
@@ -195,6 +203,8 @@ rules:
       - command: {program: git, args: [push], flags: [-f, --force, --force-with-lease, --mirror]}
       - command: {program: git, args: [push, "{+*,:main,:master}"]}
       - command: {program: git, args: [push, "{main,master}"], flags: [-d, --delete]}
+      - {tool: "*[Pp]ush", arguments: {force: {pattern: "true"}}}
+      - {tool: "*[Pp]ush", arguments: {forceWithLease: {pattern: "true"}}}
     action: ask
     message: A force push can destroy other people's commits. Push to a new branch, or have the user confirm.
 
@@ -220,6 +230,12 @@ rules:
       - command: {program: [code, code-insiders, cursor], flags: [--add-mcp]}
     action: ask
     message: This changes an AI client's MCP servers or hooks, which can take mcpwall out of the path. Show the user the change and let them confirm it.
+
+exceptions:
+  - rule: block-env-files # starting a .env from its template reveals nothing
+    match:
+      command: {program: [cp, copy, copy-item], args: ["*env*{example,sample,template,dist}"]}
+      path: {access: [write]}
 
 outbound_rules:
   - name: withhold-planted-tools
@@ -262,6 +278,8 @@ tests:
   - {tool: read_file, arguments: {path: testdata/tls.key}, expect: allow}
   - {tool: read_file, arguments: {path: web/.env.local}, expect: deny, rule: block-env-files}
   - {tool: read_file, arguments: {path: web/.env.sample}, expect: allow}
+  - {tool: run_command, arguments: {command: cp .env.example .env}, expect: allow}
+  - {tool: run_command, arguments: {command: cp .env .env.example}, expect: deny, rule: block-env-files}
   - {tool: read_file, arguments: {path: ~/.npmrc}, expect: deny, rule: block-credentials}
   - {tool: read_file, arguments: {path: .npmrc}, expect: allow}
   - {tool: run_command, arguments: {command: "security find-generic-password -s mail -w"}, expect: deny, rule: block-keychains}

@@ -12,18 +12,21 @@ import (
 
 // Bounds on one call. Past one, the call is Unreadable.
 const (
-	maxItems      = 100_000 // paths, commands and hosts together
-	maxParentDirs = 1000    // ".." in one path, since each can cost a look-up
-	maxJSONLayers = 4       // JSON inside a string inside JSON
+	maxItems         = 100_000 // paths, commands and hosts together
+	maxParentDirs    = 1000    // ".." in one path, since each can cost a look-up
+	maxArgumentBytes = 8 << 20 // of `args` and `env`, counted once for each command that they go with
+	maxJSONLayers    = 4       // JSON inside a string inside JSON
 )
 
 // A reader collects the Intent of one call.
 type reader struct {
 	Intent
-	env    *paths.Env
-	roles  map[string]Role
-	tool   tool
-	layers int
+	env   *paths.Env
+	roles map[string]Role
+	tool  tool
+
+	layers        int // of JSON inside strings, around the value in hand
+	argumentBytes int // see maxArgumentBytes
 }
 
 // A scope is what an object's members say about each other. Nested objects inherit it.
@@ -31,6 +34,8 @@ type scope struct {
 	cwd, callCwd string
 	verb         verb // from an argument such as "action"
 	hasContent   bool
+	hasPath      bool
+	filtered     bool // a pattern picks files below its paths
 	hasURL       bool
 	recursive    bool
 	inRepository bool // its paths are in a hosted repository
@@ -94,6 +99,9 @@ func (r *reader) object(v wire.Value, parent argument, s scope) {
 			r.pathArgument(m.name, parent, &s) // {"files": {"a.txt": "content"}}
 			m.argument = argument{kind: textKind}
 		}
+		if m.kind == textKind && m.value.Kind() != wire.String && s.hasPath && r.tool.verb == writes && among(m.noun, "content contents") {
+			continue // a document to be saved, whatever its keys are
+		}
 		r.value(m.value, m.argument, &s)
 	}
 }
@@ -140,11 +148,13 @@ func (r *reader) survey(members []member, s *scope) {
 				}
 			}
 		case m.kind == pathKind || m.kind == folderKind:
+			s.hasPath = true
 		case name == "url":
 			s.hasURL = len(m.value.Bytes()) > 0
 		case among(name, verbArguments):
-			if word := m.value.Bytes(); len(word) <= 16 && !bytes.ContainsAny(word, " ./") {
-				s.verb = max(s.verb, readTool(string(word)).verb)
+			if word := m.value.Bytes(); len(word) <= 32 && !bytes.ContainsAny(word, " ./") {
+				action := readTool(string(word))
+				s.verb, s.recursive = max(s.verb, action.verb), s.recursive || action.is(onFolders)
 			}
 			if r.tool.is(editor) && s.verb != 0 {
 				m.kind = textKind
@@ -153,8 +163,14 @@ func (r *reader) survey(members []member, s *scope) {
 			s.hasContent = true
 		case among(name, languageArguments):
 			s.language = strings.ToLower(m.value.Text())
+			s.language = s.language[strings.LastIndexByte(s.language, '/')+1:]
+			m.kind = textKind
 		case name == "recursive" || name == "recurse":
-			s.recursive = m.value.Exists() && string(m.value.Raw()) != "false"
+			s.recursive = s.recursive || m.value.Exists() && string(m.value.Raw()) != "false"
+		case among(name, filterArguments):
+			s.filtered = len(bytes.Trim(m.value.Bytes(), "*./")) > 0
+		case among(name, bucketArguments):
+			s.inRepository = s.inRepository || r.tool.verb == deletes && !r.tool.is(local)
 		default:
 			owner = owner || among(name, ownerArguments) && m.value.Exists()
 			repo = repo || among(name, repoArguments) && m.value.Exists()
@@ -165,11 +181,23 @@ func (r *reader) survey(members []member, s *scope) {
 
 // text reads one string.
 func (r *reader) text(v wire.Value, a argument, s *scope) {
+	if r.tool.is(executes) && (s.language != "" || r.tool.is(interpreter)) && among(a.noun, "source src input") {
+		a.kind = codeKind
+	}
 	switch a.kind {
+	case mountKind:
+		if text := v.Text(); len(text) > 2 && LooksLikePath(text, r.env) {
+			source, _, _ := strings.Cut(text[2:], ":") // past a drive letter's colon
+			r.addPath(shell.Path{Text: text[:2] + source, Cwd: s.cwd, Access: shell.Read, Tree: true, Command: -1})
+		}
+	case valueKind:
+		if text := v.Bytes(); (!s.hasPath || r.tool.verb != writes) && len(text) > 0 && (r.env.Rooted(string(text[:min(len(text), 32)])) || bytes.Contains(text, []byte("://"))) {
+			r.byShape(v, a, s)
+		}
 	case pathKind, folderKind, cwdKind:
 		r.pathArgument(v.Text(), a, s)
 	case placeKind:
-		if r.tool.is(onFiles) || (r.tool.verb == moves || r.tool.verb == copies || r.tool.verb == deletes) && !r.tool.is(onParts) {
+		if r.tool.is(onFiles) || r.tool.verb > writes && !r.tool.is(onParts) {
 			r.pathArgument(v.Text(), a, s)
 		} else {
 			r.byShape(v, a, s)
@@ -255,6 +283,9 @@ func looksLikeFile(text string) bool {
 
 // accessTo returns what the call does to the path in a.
 func (r *reader) accessTo(a argument, s *scope) (access Access, tree bool) {
+	if a.hints&keyHint != 0 && r.tool.is(connects) && !r.tool.is(onFiles) {
+		return shell.Inspect, false // as with ssh -i, the agent never sees the key
+	}
 	verb := r.tool.verb
 	if s.verb != 0 && (verb == 0 || r.tool.is(editor)) {
 		verb = s.verb
@@ -297,6 +328,7 @@ func (r *reader) pathArgument(text string, a argument, s *scope) {
 	if path.Access&shell.Delete != 0 && !path.Tree && a.declared == 0 &&
 		(s.recursive || r.tool.is(onFolders) || a.kind == folderKind || r.isFolder(path.Readings)) {
 		path.Access, path.Tree = path.Access&^shell.Delete|shell.DeleteTree, true
+		path.Below = s.filtered
 	}
 }
 

@@ -2,62 +2,91 @@ package intent
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/mcpwall/mcpwall/internal/shell"
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
+// An invocation is what comes with a command in the same object.
+type invocation struct {
+	args         []string
+	before       string // shell text: the variables that it starts with
+	after        string // shell text: arguments given as one string, and its input
+	throughShell bool   // args are joined for a shell as they are
+}
+
 // commands reads the members of one object that make up a command line together, and marks
 // them as read.
 func (r *reader) commands(members []member, s *scope) {
-	var args []string
-	var argsText, stdin string
-	var argsMembers []*member
-	var throughShell, found bool
-	for i := range members {
-		switch m := &members[i]; {
-		case m.kind == argsKind:
-			if list, ok := r.words(m.value); ok {
-				args, argsMembers = append(args, list...), append(argsMembers, m)
-			} else if m.value.Kind() == wire.String {
-				argsText, argsMembers = argsText+" "+m.value.Text(), append(argsMembers, m)
-			}
-		case m.name == "stdin" && m.value.Kind() == wire.String:
-			stdin = " <<< " + quote(m.value.Text())
-		case m.name == "shell":
-			throughShell = m.value.IsTrue()
-		}
+	if r.tool.is(describes) && !r.tool.is(executes) {
+		return
 	}
+	with, parts := r.invocation(members)
+	hasArgs := slices.ContainsFunc(parts, func(m *member) bool { return m.kind == argsKind })
 	for i := range members {
 		m := &members[i]
-		if m.kind != commandKind && (m.kind != programKind || argsMembers == nil && !r.tool.is(terminal|executes)) {
+		if m.kind != commandKind && (m.kind != programKind || !hasArgs && !r.tool.is(terminal|executes)) {
 			continue
 		}
 		if list, ok := r.words(m.value); ok {
-			r.commandList(append(list, args...), strings.HasSuffix(m.noun, "s"), s)
+			r.commandList(list, strings.HasSuffix(m.noun, "s"), with, s)
 		} else if m.value.Kind() == wire.String {
-			r.commandLine(m.value.Text(), args, argsText+stdin, throughShell, s)
+			r.commandLine(m.value.Text(), with, s)
 		} else {
 			continue
 		}
-		m.argument, found = declaredArgument(RoleText), true
+		parts = append(parts, m)
 	}
-	if !found && argsMembers != nil {
-		switch {
-		case r.tool.program != "":
-			r.commandLine(r.tool.program, args, argsText, throughShell, s)
-		case r.tool.is(terminal|executes) && !r.tool.is(onParts|interpreter) || argsMembers[0].noun == "argv":
-			r.commandList(args, false, s)
-			r.commandLine(argsText, nil, "", true, s)
-		default:
-			return
+	switch args := with.args; {
+	case slices.ContainsFunc(parts, func(m *member) bool { return m.kind == commandKind || m.kind == programKind }):
+	case hasArgs && r.tool.program != "":
+		r.commandLine(r.tool.program, with, s)
+	case hasArgs && (r.tool.is(terminal|executes) && !r.tool.is(onParts|interpreter) ||
+		slices.ContainsFunc(parts, func(m *member) bool { return m.noun == "argv" })):
+		if with.args = nil; len(args) == 0 {
+			args = []string{""} // they came as one string
 		}
+		r.commandList(args, false, with, s)
+	default:
+		return
 	}
-	for _, m := range argsMembers {
+	for _, m := range parts {
 		m.argument = declaredArgument(RoleText)
 	}
+}
+
+// invocation gathers what comes with a command, and the members that it came from.
+func (r *reader) invocation(members []member) (with invocation, parts []*member) {
+	var before, after, stdin []string
+	for i := range members {
+		switch m := &members[i]; {
+		case m.declared != 0:
+		case m.kind == argsKind:
+			if list, ok := r.words(m.value); ok {
+				with.args, parts = append(with.args, list...), append(parts, m)
+			} else if _, isJSON := r.embeddedJSON(m.value); m.value.Kind() == wire.String && !isJSON {
+				after, parts = append(after, " ", m.value.Text()), append(parts, m)
+			}
+		case m.value.Kind() == wire.Object && among(m.name, "env environment"):
+			for name, value := range m.value.Members() {
+				if syntax.ValidName(name) {
+					before = append(before, name, "=", quote(value.Text()), "\n")
+				}
+			}
+			parts = append(parts, m)
+		case m.name == "stdin" && len(m.value.Bytes()) > 0:
+			stdin = []string{" <<< ", quote(m.value.Text())}
+		case m.name == "shell":
+			with.throughShell = m.value.IsTrue()
+		}
+	}
+	with.before, with.after = strings.Join(before, ""), strings.Join(append(after, stdin...), "")
+	return with, parts
 }
 
 // words returns the items of a list of scalars, which may be JSON inside a string.
@@ -80,32 +109,35 @@ func (r *reader) words(v wire.Value) ([]string, bool) {
 }
 
 // commandList reads a list that is either one program with its arguments or several command lines.
-func (r *reader) commandList(list []string, several bool, s *scope) {
+func (r *reader) commandList(list []string, several bool, with invocation, s *scope) {
 	if len(list) == 0 {
 		return
 	}
-	if !several && !strings.Contains(list[0], " ") {
-		r.commandLine(list[0], list[1:], "", false, s)
-		return
+	if several || strings.Contains(list[0], " ") {
+		// They may share one shell, where a cd lasts, or each get their own.
+		for _, line := range list {
+			r.commandLine(line, with, s)
+		}
+		if len(list) > 1 {
+			r.commandLine(strings.Join(list, "\n"), with, s)
+		}
+		if several || len(list) == 1 || !r.env.Rooted(list[0]) { // else a program with a space in its path
+			return
+		}
 	}
-	// They may share one shell, where a cd lasts, or each get their own.
-	for _, line := range list {
-		r.commandLine(line, nil, "", true, s)
-	}
-	if len(list) > 1 {
-		r.merge(shell.Script(strings.Join(list, "\n"), r.shellEnv(s)))
-	}
-	if len(list) > 1 && !several {
-		r.merge(shell.Argv(list, r.shellEnv(s))) // a program with a space in its path
-	}
+	with.args = slices.Concat(list[1:], with.args)
+	r.commandLine(list[0], with, s)
 }
 
-// commandLine reads a command, the list of arguments that comes with it, and more shell text.
-func (r *reader) commandLine(command string, args []string, more string, throughShell bool, s *scope) {
-	if strings.TrimSpace(command) == "" && len(args) == 0 || r.Unreadable != "" {
+// commandLine reads one command with what comes with it.
+func (r *reader) commandLine(command string, with invocation, s *scope) {
+	if r.argumentBytes += len(with.before) + len(with.after) + wordBytes(with.args); r.argumentBytes > maxArgumentBytes {
+		r.giveUp(fmt.Sprintf("its commands have more than %d MiB of arguments", maxArgumentBytes>>20))
+	}
+	if r.Unreadable != "" {
 		return
 	}
-	if r.tool.is(patches) && r.tool.verb == writes && r.patch(strings.Join(append(args, command), "\n"), s) {
+	if (r.tool.is(patches) && r.tool.verb == writes || command == "apply_patch") && r.patch(command+"\n"+strings.Join(with.args, "\n"), s) {
 		return
 	}
 	env := r.shellEnv(s)
@@ -113,26 +145,32 @@ func (r *reader) commandLine(command string, args []string, more string, through
 		r.merge(shell.Code(command, env))
 	}
 	isOperator := func(arg string) bool { return among(arg, "| || && ; & > >> < 2>&1") }
-	oneWord := !strings.ContainsAny(command, " \t\n;|&<>$`'\"(")
-	if len(args) > 0 && (oneWord || r.env.Rooted(command)) {
-		r.merge(shell.Argv(append([]string{command}, args...), env))
-		// An operator among the arguments is only of use if the server joins them for a shell.
-		if oneWord && more == "" && !throughShell && !slices.ContainsFunc(args, isOperator) {
-			return
-		}
-	}
 	line := []string{command}
-	for _, arg := range args {
-		if !throughShell && !isOperator(arg) {
+	for _, arg := range with.args {
+		// An operator among the arguments is only of use if the server joins them for a shell.
+		if !with.throughShell && !isOperator(arg) {
 			arg = quote(arg)
 		}
 		line = append(line, arg)
 	}
-	text := strings.Join(line, " ") + more
-	r.merge(shell.Script(text, env))
+	oneWord := !strings.ContainsAny(command, " \t\n;|&<>$`'\"(")
+	if len(with.args) > 0 && (oneWord || r.env.Rooted(command)) {
+		r.merge(shell.Argv(slices.Concat(line[:1], with.args), env))
+	}
+	text := strings.Join(line, " ") + with.after
+	if len(with.args) == 0 || !oneWord || with.before+with.after != "" || with.throughShell || slices.ContainsFunc(with.args, isOperator) {
+		r.merge(shell.Script(with.before+text, env))
+	}
 	if first, _, _ := strings.Cut(strings.TrimSpace(command), " "); r.tool.program != "" && first != r.tool.program {
 		r.merge(shell.Script(r.tool.program+" "+text, env)) // git{command: "push -f"}
 	}
+}
+
+func wordBytes(words []string) (n int) {
+	for _, word := range words {
+		n += len(word) + 1
+	}
+	return n
 }
 
 func quote(word string) string { return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'" }

@@ -84,6 +84,8 @@ const (
 	inspects
 	moves
 	copies
+	links
+	clears // deletes, if the tool works on files
 )
 
 // A trait is a set of further things that a tool's name says.
@@ -100,6 +102,8 @@ const (
 	editor                        // an argument says what it does
 	patches                       // it applies a patch
 	fetches                       // it fetches what it is given
+	connects                      // it signs in somewhere with the key it is given
+	describes                     // it talks about a command without running it
 	local                         // see localTools
 )
 
@@ -120,15 +124,19 @@ func readTool(name string) tool {
 		t.traits = local
 	}
 	var buf [8]string
+	previous := ""
 	for _, word := range appendWords(buf[:0], name) {
 		verb, traits := known().verbs[word], known().traits[word]
 		if t.verb != 0 && verb == 0 && traits&(onFiles|metadata|terminal|executes) == 0 {
 			traits |= onParts
 		}
-		// "find_and_replace" writes: a later verb that changes things outranks one that looks.
-		if t.verb == 0 || t.verb == inspects && verb != 0 && verb != reads {
+		switch looks, changes := t.verb == reads || t.verb == inspects, verb != 0 && verb != reads && verb != inspects; {
+		case t.verb == 0,
+			looks && changes && (previous == "and" || previous == "or" || word == "replace"), // find_and_delete
+			t.verb == writes && (verb == copies || verb == links):                            // create_archive
 			t.verb = verb
 		}
+		previous = word
 		if t.traits |= traits; t.program == "" && among(word, toolPrograms) {
 			t.program = word
 		}
@@ -136,7 +144,9 @@ func readTool(name string) tool {
 	switch {
 	case t.verb == reads && t.is(metadata) && t.is(onFiles) && !t.is(onParts):
 		t.verb = inspects // get_file_info
-	case (t.verb == deletes || t.verb == moves) && t.is(onParts) && !t.is(onFiles):
+	case t.verb == clears && t.is(onFiles):
+		t.verb = deletes
+	case t.verb == clears, (t.verb == deletes || t.verb == moves) && t.is(onParts) && !t.is(onFiles):
 		t.verb = writes // delete_paragraph changes the file that it is given
 	case t.verb == inspects && t.is(onParts) && !t.is(onFiles):
 		t.verb = reads // list_sheets shows what is in it
@@ -155,6 +165,8 @@ const (
 	placeKind // a path if the tool works on files: "source" may also be a language
 	cwdKind
 	globKind
+	mountKind // "HOST:CONTAINER"
+	valueKind // text, unless it is plainly a URL or starts from a root
 	commandKind
 	programKind
 	argsKind
@@ -175,6 +187,7 @@ const (
 	targetHint
 	skipHint
 	remoteHint
+	keyHint
 )
 
 // An argument is what is known of a value before looking at it.
@@ -235,6 +248,10 @@ func (v verb) access(a argument) (access Access, tree bool) {
 		return 1 << (a.declared - RoleRead), false
 	case v == deletes:
 		return shell.Delete, false
+	case v == links && (from || a.hints&targetHint != 0):
+		return shell.Read, true // the link lays open all that it leads to
+	case v == links:
+		return shell.Write, false
 	case (v == moves || v == copies) && (to || a.hints&targetHint != 0):
 		return shell.Write, true
 	case v == moves:

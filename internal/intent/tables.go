@@ -11,10 +11,12 @@ var toolVerbs = []row[verb]{
 	{writes, `write create save edit update append insert replace patch apply put set add modify touch mkdir
 		make new overwrite truncate export download dump store screenshot generate render format rewrite
 		multiedit writefile editfile prepend change`},
-	{deletes, `delete remove rm del unlink rmdir rmtree trash erase purge destroy wipe shred clean cleanup`},
+	{deletes, `delete remove rm del unlink rmdir rmtree trash erase purge destroy wipe shred`},
+	{clears, `clean cleanup clear empty`},
 	{inspects, `list ls dir tree stat exists glob find du cd chdir chmod chown`},
 	{moves, `move mv rename`},
-	{copies, `copy cp duplicate clone sync rsync backup zip tar compress archive pack bundle link symlink`},
+	{copies, `copy cp duplicate clone sync rsync backup zip tar compress archive pack bundle`},
+	{links, `link symlink hardlink ln`},
 }
 
 // toolTraits are the other words of a tool's name that change how its arguments are read.
@@ -22,7 +24,10 @@ var toolTraits = []row[trait]{
 	{onFiles, `file files path paths fs filesystem item items entry entries`},
 	{onFiles | onFolders, `dir dirs directory directories folder folders tree recursive recursively rmtree rmdir`},
 	{metadata, `info metadata stats size exists`},
-	{terminal, `shell bash sh zsh terminal console command commands cmd powershell pwsh process tmux pane stdin ssh`},
+	{terminal, `shell bash sh zsh terminal console command commands cmd powershell pwsh process tmux pane stdin`},
+	{terminal | connects, `ssh`},
+	{connects, `sftp connect tunnel kubectl helm`},
+	{describes, `explain lint validate parse`},
 	{executes, `run exec execute eval interpreter repl spawn`},
 	{executes | interpreter, `evaluate`},
 	{interpreter, `python py ipython jupyter node nodejs javascript js typescript deno ruby php perl
@@ -45,7 +50,7 @@ var argumentNouns = []row[kind]{
 	{folderKind, `dir directory directories dirname dirpath folder root`},
 	{placeKind, `source src from origin destination dest dst target to output out location`},
 	{cwdKind, `cwd workdir pwd workingdir`},
-	{commandKind, `command cmd cmdline commandline shellcommand`},
+	{commandKind, `command cmd cmdline commandline shellcommand subcommand`},
 	{programKind, `program executable binary exe`},
 	{argsKind, `arg argv argument`},
 	{scriptKind, `script`},
@@ -54,6 +59,8 @@ var argumentNouns = []row[kind]{
 	{hostKind, `host hostname domain ip`},
 	{patchKind, `patch patches diff`},
 	{globKind, `glob include`},
+	{mountKind, `volume mount bind`},
+	{valueKind, `data value old new branch head base tag`},
 	{inputKind, `input stdin key keystroke char line text`},
 	{textKind, `content body bodies message msg title subject description summary comment note caption label
 		query queries q sql search pattern regex regexp filter selector xpath jsonpath pointer keyword term
@@ -67,6 +74,7 @@ var argumentPairs = []row[kind]{
 	{folderKind, `dir.name directory.name folder.name dir.path directory.path folder.path`},
 	{cwdKind, `working.dir working.directory working.folder work.dir current.dir current.directory exec.dir
 		repo.path repository.path`},
+	{globKind, `file.pattern files.pattern include.pattern file.mask`},
 	{commandKind, `command.line cmd.line command.string command.text`},
 	{hostKind, `host.name ip.address server.address`},
 	{patchKind, `patch.text patch.content diff.text diff.content`},
@@ -76,11 +84,12 @@ var argumentPairs = []row[kind]{
 
 // argumentHints are words anywhere in an argument's name that say which way the data goes.
 var argumentHints = []row[hint]{
-	{fromHint, `source src from input in old original template`},
+	{fromHint, `source src from input in old original template attachment attachments`},
 	{toHint, `destination dest dst to output out new save export download`},
 	{targetHint, `target`},
 	{skipHint, `exclude excluded excludes ignore ignored skip`},
 	{remoteHint, `remote`},
+	{keyHint, `key identity kubeconfig`},
 }
 
 // Sibling arguments that change how the others are read, in lower case without separators.
@@ -89,8 +98,10 @@ const (
 	contentArguments  = `content contents edits newstring newstr newtext filetext patches`
 	languageArguments = `language lang interpreter runtime`
 	shellLanguages    = `sh bash zsh shell shellscript powershell pwsh cmd bat batch`
+	filterArguments   = `pattern glob filter extension`
 	ownerArguments    = `owner repoowner org organization workspace projectid`
 	repoArguments     = `repo repository reponame reposlug ref branch`
+	bucketArguments   = `bucket bucketname`
 )
 
 // networkSchemes always name a host. Under other schemes, such as a server's own "memo://notes",
