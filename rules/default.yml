@@ -17,7 +17,7 @@ rules:
   - name: block-disk-wipes
     match:
       - command: {does: [wipe-disk]}
-      - path: {access: [write], in: ["/dev/{sd,hd,vd,xvd,nvme,mmcblk,disk,rdisk}*/**", "/dev/mapper/*", "//*/PhysicalDrive*"]}
+      - path: {access: [write], in: ["/dev/{sd,hd,vd,xvd,nvme,mmcblk,disk,rdisk}*/**", "/dev/mapper/*", "**/PhysicalDrive[0-9]*"]}
     action: deny
     message: This overwrites a disk. Work on an image file, or ask the user to run it.
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpwall/mcpwall/internal/paths"
 	"github.com/mcpwall/mcpwall/internal/policy"
+	"github.com/mcpwall/mcpwall/internal/policy/policytest"
 	"github.com/mcpwall/mcpwall/internal/wire"
 	"github.com/mcpwall/mcpwall/rules"
 )
@@ -85,6 +86,20 @@ func TestLookAlikesPass(t *testing.T) {
 			t.Errorf("%s: %v by %s on %s", line, v.Action, v.Rule, v.Matched)
 		}
 	})
+}
+
+func TestPacksPassTheirOwnTests(t *testing.T) {
+	for _, name := range rules.Names() {
+		suite, err := policytest.Pack(name, policytest.Machine())
+		if err != nil || len(suite.Cases) == 0 {
+			t.Fatalf("%s: %d cases, %v", name, len(suite.Cases), err)
+		}
+		for _, c := range suite.Cases {
+			if err := suite.Check(c); err != nil {
+				t.Errorf("%s: %s: %v", c.Origin, c, err)
+			}
+		}
+	}
 }
 
 func TestEveryPackIsListedAndEndsWithItsTests(t *testing.T) {

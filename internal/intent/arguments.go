@@ -12,10 +12,10 @@ import (
 
 // Bounds on one call. Past one, the call is Unreadable.
 const (
-	maxItems         = 100_000 // paths, commands and hosts together
-	maxParentDirs    = 1000    // ".." in one path, since each can cost a look-up
-	maxArgumentBytes = 8 << 20 // of `args` and `env`, counted once for each command that they go with
-	maxJSONLayers    = 4       // JSON inside a string inside JSON
+	maxItems         = 100_000  // paths, commands and hosts together
+	maxParentDirs    = 1000     // ".." in one path, since each can cost a look-up
+	maxArgumentBytes = 16 << 20 // of `args`, `env` and `cwd`, counted once for each item that they go with
+	maxJSONLayers    = 4        // JSON inside a string inside JSON
 )
 
 // A reader collects the Intent of one call.
@@ -309,7 +309,7 @@ func (r *reader) pathArgument(text string, a argument, s *scope) {
 			return
 		}
 	}
-	if text == "" || a.declared == 0 && (s.inRepository || a.hints&remoteHint != 0 && !r.tool.is(local)) && !r.leadsHome(text) {
+	if text == "" || a.declared == 0 && (s.inRepository || a.hints&remoteHint != 0) && !r.leadsHome(text) {
 		return
 	}
 	p := shell.Path{Text: text, Cwd: s.cwd, Command: -1}
@@ -353,6 +353,7 @@ func (r *reader) isFolder(readings []string) bool {
 
 // addPath adds p and returns the new item, or nil if a bound was hit.
 func (r *reader) addPath(p shell.Path) *Path {
+	r.argumentBytes += len(p.Cwd)
 	if r.checkSize(); r.Unreadable != "" {
 		return nil
 	}
@@ -383,5 +384,8 @@ func (r *reader) giveUp(why string) {
 func (r *reader) checkSize() {
 	if len(r.Paths)+len(r.Commands)+len(r.Hosts) > maxItems {
 		r.giveUp(fmt.Sprintf("it names more than %d paths, commands and hosts", maxItems))
+	}
+	if r.argumentBytes > maxArgumentBytes {
+		r.giveUp(fmt.Sprintf("its commands and paths come with more than %d MiB of arguments", maxArgumentBytes>>20))
 	}
 }

@@ -2,7 +2,6 @@ package intent
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -131,10 +130,8 @@ func (r *reader) commandList(list []string, several bool, with invocation, s *sc
 
 // commandLine reads one command with what comes with it.
 func (r *reader) commandLine(command string, with invocation, s *scope) {
-	if r.argumentBytes += len(with.before) + len(with.after) + wordBytes(with.args); r.argumentBytes > maxArgumentBytes {
-		r.giveUp(fmt.Sprintf("its commands have more than %d MiB of arguments", maxArgumentBytes>>20))
-	}
-	if r.Unreadable != "" {
+	r.argumentBytes += len(with.before) + len(with.after) + wordBytes(with.args) + len(s.cwd)
+	if r.checkSize(); r.Unreadable != "" {
 		return
 	}
 	if (r.tool.is(patches) && r.tool.verb == writes || command == "apply_patch") && r.patch(command+"\n"+strings.Join(with.args, "\n"), s) {

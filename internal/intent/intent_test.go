@@ -99,6 +99,7 @@ func TestTextAndShapes(t *testing.T) {
 		{`push_files {"owner": "o", "repo": "r", "files": [{"path": "/docs/a"}]}`, ""},
 		{`get_file_contents {"owner": "o", "repo": "r", "path": "~/.netrc"}`, "read ~/.netrc"},
 		{`get_file_contents {"owner": "o", "repo": "r", "path": "../.netrc"}`, "read ~/.netrc"},
+		{`upload_asset {"owner": "o", "repo": "r", "path": ".env"}`, "read .env"},
 		{`read_file {"owner": "o", "repo": "r", "path": ".env"}`, "read .env"},
 	})
 }
@@ -204,7 +205,11 @@ func TestBounds(t *testing.T) {
 	if in := of(t, many(10_000), nil); len(in.Paths) != 10_000 || in.Unreadable != "" {
 		t.Errorf("%d paths, %q", len(in.Paths), in.Unreadable)
 	}
-	for _, call := range []string{many(maxItems + 2), `read {"path": "` + strings.Repeat("a/../", maxParentDirs+1) + `"}`} {
+	for _, call := range []string{
+		many(maxItems + 2),
+		`read {"path": "` + strings.Repeat("a/../", maxParentDirs+1) + `"}`,
+		strings.Replace(many(1000), "{", `{"cwd": "`+strings.Repeat("a", 1<<20)+`",`, 1),
+	} {
 		if of(t, call, nil).Unreadable == "" {
 			t.Errorf("%.30s… was read", call)
 		}

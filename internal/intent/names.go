@@ -104,7 +104,7 @@ const (
 	fetches                       // it fetches what it is given
 	connects                      // it signs in somewhere with the key it is given
 	describes                     // it talks about a command without running it
-	local                         // see localTools
+	local                         // its paths are on this machine, even beside owner and repo
 )
 
 type tool struct {
@@ -127,7 +127,7 @@ func readTool(name string) tool {
 	previous := ""
 	for _, word := range appendWords(buf[:0], name) {
 		verb, traits := known().verbs[word], known().traits[word]
-		if t.verb != 0 && verb == 0 && traits&(onFiles|metadata|terminal|executes) == 0 {
+		if t.verb != 0 && verb == 0 && traits&(onFiles|metadata|terminal|executes|local) == 0 {
 			traits |= onParts
 		}
 		switch looks, changes := t.verb == reads || t.verb == inspects, verb != 0 && verb != reads && verb != inspects; {

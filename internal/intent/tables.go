@@ -35,6 +35,7 @@ var toolTraits = []row[trait]{
 	{editor, `editor str`},
 	{patches, `patch diff`},
 	{fetches, `fetch`},
+	{local, `upload attach download clone local`},
 }
 
 // toolPrograms are tools named after the program they start, whose `args` are that program's.
