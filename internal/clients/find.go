@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -78,9 +79,11 @@ func Find(env Env, ids ...string) *Inventory {
 				continue
 			}
 			for _, path := range env.locate(place.path) {
-				if f := inv.open(path); f.doc != nil && !seen[table{f, place.keys}] {
-					seen[table{f, place.keys}] = true
-					inv.collect(client, place, f)
+				for keys := range strings.SplitSeq(place.keys, "|") {
+					if f := inv.open(path); f.doc != nil && !seen[table{f, keys}] {
+						seen[table{f, keys}] = true
+						inv.collect(client, place, f, keys)
+					}
 				}
 			}
 		}
@@ -93,7 +96,7 @@ func (inv *Inventory) Named(name string) []*Server {
 	return slices.DeleteFunc(slices.Clone(inv.Servers), func(s *Server) bool { return s.Name != name })
 }
 
-func (inv *Inventory) collect(client *Client, place place, f *file) {
+func (inv *Inventory) collect(client *Client, place place, f *file, keys string) {
 	var walk func(s Server, keys []string)
 	walk = func(s Server, keys []string) {
 		if len(keys) > 0 && keys[0] != "*" {
@@ -117,12 +120,12 @@ func (inv *Inventory) collect(client *Client, place place, f *file) {
 	if strings.HasPrefix(place.path, "./") {
 		s.Scope, s.Project = ProjectScope, inv.env.Project
 	}
-	for keys := range strings.SplitSeq(place.keys, "|") {
-		walk(s, strings.Split(keys, "."))
-	}
+	walk(s, strings.Split(keys, "."))
 }
 
 func below(path []string, keys ...string) []string { return slices.Concat(path, keys) }
+
+func at(list []string, i int) []string { return below(list, strconv.Itoa(i)) }
 
 // locate turns a place's path into the files it stands for.
 func (e Env) locate(pattern string) []string {

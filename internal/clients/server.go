@@ -98,7 +98,7 @@ func (s *Server) read(doc *edit.Doc) bool {
 	if s.Wrapper = readWrapper(words); s.Wrapper != nil {
 		if s.Command = words[s.Wrapper.length:]; s.Wrapper.url != "" {
 			s.Kind = Remote
-			s.URL = s.Wrapper.url
+			s.URL, _ = s.inClientTerms(s.Wrapper.url)
 		}
 	}
 	return true

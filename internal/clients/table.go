@@ -21,7 +21,8 @@ type place struct {
 	// the folder of a project.
 	keys string
 	on   string // the systems that have it, if not all
-	// projectDir is how this file can name the project, where the server could not be sure of it otherwise.
+	// projectDir is how this file names the project for an entry with a cwd of its own, in a client
+	// that tells its servers the project in no other way.
 	projectDir string
 }
 
@@ -69,17 +70,18 @@ var known = []Client{
 		ID: "cursor", Name: "Cursor",
 		places: []place{
 			{path: "~/.cursor/mcp.json", keys: "mcpServers"},
-			{path: "./.cursor/mcp.json", keys: "mcpServers", projectDir: "${workspaceFolder}"},
+			{path: "./.cursor/mcp.json", keys: "mcpServers"},
 		},
 		entry: dialect{splits: true, variable: "${env:%s}"},
 		hooks: &hookFormat{
 			files: []string{"~/.cursor/hooks.json", "./.cursor/hooks.json"},
 			// preToolUse takes only the tools that have no event of their own, so no call is judged twice.
+			// There is no failClosed: under it Cursor takes the silence of "no objection" for a failure.
 			events: []hookEvent{
-				{name: "beforeShellExecution", failClosed: true},
-				{name: "beforeMCPExecution", failClosed: true},
-				{name: "beforeReadFile", failClosed: true},
-				{name: "preToolUse", matcher: "^(Write|Edit|StrReplace|ApplyPatch|Delete|Grep|Glob|WebFetch)$", failClosed: true},
+				{name: "beforeShellExecution"},
+				{name: "beforeMCPExecution"},
+				{name: "beforeReadFile"},
+				{name: "preToolUse", matcher: "^(Write|Edit|StrReplace|ApplyPatch|Delete|Grep|Glob|WebFetch)$"},
 				{name: "postToolUse"},
 			},
 			flat: true, powerShell: true,
@@ -190,7 +192,4 @@ type hookFormat struct {
 	note       string // what the user still has to do
 }
 
-type hookEvent struct {
-	name, matcher string
-	failClosed    bool // Cursor is to refuse the call if the hook cannot run
-}
+type hookEvent struct{ name, matcher string }

@@ -41,7 +41,7 @@ func Set(path []string, value *Node, after string) Change {
 			case f == nil:
 				return d.addMember(table, key, value, after), false
 			case f.value.raw == "": // a TOML table in several parts
-				return d.removePair(f.pairs[len(f.pairs)-1]), true
+				return d.removeLast(parent, f), true
 			default:
 				return []splice{{f.value.span, d.spell(value, d.lead(f.pairs[len(f.pairs)-1].name))}}, false
 			}
@@ -101,7 +101,7 @@ func Remove(path []string) Change {
 		splice: func(d *Doc) ([]splice, bool) {
 			in := d.Root.Get(parent...)
 			if f := in.field(key); f != nil {
-				return d.removePair(f.pairs[len(f.pairs)-1]), len(f.pairs) > 1
+				return d.removeLast(parent, f), len(f.pairs) > 1
 			}
 			if i, ok := in.position(key); ok && in.raw != "" {
 				return d.removePart(in, i), false

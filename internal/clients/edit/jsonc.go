@@ -18,7 +18,10 @@ func (d *Doc) parseJSONC(source []byte) error {
 	if d.tooDeep() {
 		return fmt.Errorf("it is nested more than %d levels deep", maxDepth)
 	}
-	value, err := hujson.Parse(append(source, '\n')) // a last comment needs its line end
+	if strings.Contains(d.text[strings.LastIndexByte(d.text, '\n')+1:], "//") {
+		source = append(source, '\n') // the parser wants a line end after a last comment
+	}
+	value, err := hujson.Parse(source)
 	if err != nil {
 		return errors.New(strings.TrimPrefix(err.Error(), "hujson: "))
 	}

@@ -32,12 +32,13 @@ func (d *Doc) respell(old *Doc, path []string) []splice {
 		return nil
 	}
 	now, then := d.pieces(path), old.pieces(path)
-	if len(now) == 0 || len(now) != len(then) {
-		// A TOML table that is strewn among others can only be put back together with them.
-		if len(path) == 0 {
-			return nil
+	if len(path) > 0 && !old.standsAlone(path) {
+		if whole := d.respell(old, nil); whole != nil {
+			return whole
 		}
-		return d.respell(old, path[:len(path)-1])
+	}
+	if len(now) != len(then) {
+		return nil
 	}
 	var splices []splice
 	for i, piece := range now {
@@ -51,6 +52,22 @@ func (d *Doc) respell(old *Doc, path []string) []splice {
 		splices = append(splices, splice{piece, text})
 	}
 	return splices
+}
+
+// standsAlone reports whether a value has clear edges: brackets, or one run of lines under its own
+// header. A TOML table that is dotted or strewn among others is sure to get its layout back only
+// together with the whole file.
+func (d *Doc) standsAlone(path []string) bool {
+	n := d.Root.Get(path...)
+	if n.raw != "" {
+		return true
+	}
+	parent, key := split(path)
+	f := d.Root.Get(parent...).field(key)
+	if f == nil || f.pairs[0].name >= 0 || len(d.pieces(path)) != 1 {
+		return false
+	}
+	return !slices.ContainsFunc(n.fields, func(inner *field) bool { return inner.pairs[0].at == f.pairs[0].at })
 }
 
 // pieces returns the stretches of text that write a value. For a TOML table without brackets these
@@ -67,7 +84,13 @@ func (d *Doc) pieces(path []string) (pieces []span) {
 		if last+1 < len(d.lines) {
 			piece.end = d.lines[last+1].start
 		}
-		pieces = append(pieces, span{d.over(piece.start, space), len(strings.TrimRight(d.text[:piece.end], space))})
+		if header := d.lines[first].start; d.text[header] == '[' && len(path) > 0 {
+			piece.start = header // the comments above may be left over from the table before
+		}
+		piece.start = d.over(piece.start, space)
+		indent, _ := d.indent(piece.start)
+		piece.end = d.lineEnd(len(strings.TrimRight(d.text[:piece.end], space)))
+		pieces = append(pieces, span{piece.start - len(indent), piece.end})
 	}
 	if len(path) == 0 {
 		if len(d.lines) > 0 {

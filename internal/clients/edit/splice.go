@@ -69,24 +69,29 @@ func (d *Doc) addPart(in *Node, i int, part func(lead string) string) []splice {
 	return []splice{insert(before.end, ","+lead+part(lead))}
 }
 
-func (d *Doc) removePair(p pair) []splice {
+// removeLast takes out the last pair that writes a field of the table at path.
+func (d *Doc) removeLast(path []string, f *field) []splice {
+	p := f.pairs[len(f.pairs)-1]
 	if p.in != nil {
 		return d.removePart(p.in, p.at)
 	}
 	line := d.lines[p.at]
-	indent, _ := d.indent(line.start)
-	above := d.text[:line.start-len(indent)]
-	switch {
-	case !d.endsLine(line.end): // a comment follows
+	if !d.endsLine(line.end) { // a comment follows
 		return []splice{cut(line.start, d.over(line.end, " \t"))}
-	case len(above) == d.first():
-		return []splice{cut(line.start, d.over(line.end, space))}
-	case d.text[line.start] == '[': // a header takes the blank lines above it along
-		above = above[:d.lineEnd(len(strings.TrimRight(above, space)))]
-	default:
-		above = strings.TrimSuffix(strings.TrimSuffix(above, "\n"), "\r")
 	}
-	return []splice{cut(max(len(above), d.first()), d.lineEnd(line.end))}
+	// The line takes along the blank lines that part it from the rest of its table, and leaves those
+	// that part its table from others.
+	opensTable := p.at == 0
+	if len(path) > 0 && d.text[line.start] != '[' {
+		parent, key := split(path)
+		if table := d.Root.Get(parent...).field(key); table != nil {
+			opensTable = table.pairs[0].at == p.at
+		}
+	}
+	if opensTable {
+		return []splice{cut(line.start, d.over(line.end, space))}
+	}
+	return []splice{cut(d.lineEnd(len(strings.TrimRight(d.text[:line.start], space))), d.lineEnd(line.end))}
 }
 
 // removePart takes part i out from between brackets, with one comma. It undoes addPart and Prepend.

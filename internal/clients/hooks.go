@@ -1,0 +1,255 @@
+package clients
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/clients/edit"
+)
+
+// Hooks are the hooks in one file that run mcpwall, so that it judges the client's own tools.
+type Hooks struct {
+	Client *Client
+	File   string
+	Scope  Scope
+	Events []string // empty if they are not installed
+
+	file     *file
+	handlers []handler
+}
+
+// A handler is one place where a file runs mcpwall.
+type handler struct {
+	path    []string // hooks, the event, an index and, unless the format is flat, hooks and an index
+	program string
+}
+
+// Hooks returns the user's hook file of each client on this machine that has hooks, and the project
+// files that run mcpwall. Files that cannot be read are added to inv.Problems.
+func (inv *Inventory) Hooks() (all []*Hooks) {
+	for i := range known {
+		client := &known[i]
+		if client.hooks == nil {
+			continue
+		}
+		for n, pattern := range client.hooks.files {
+			for _, path := range inv.env.locate(pattern) {
+				f := inv.open(path)
+				if f.doc == nil || slices.ContainsFunc(all, func(h *Hooks) bool { return h.file == f }) {
+					continue
+				}
+				h := &Hooks{Client: client, File: f.path, Scope: ProjectScope, file: f, handlers: handlersIn(f.doc, client)}
+				for _, found := range h.handlers {
+					h.Events = append(h.Events, found.path[1])
+				}
+				if h.Events = slices.Compact(h.Events); n == 0 {
+					h.Scope = UserScope
+				}
+				if h.Installed() || n == 0 && inv.uses(client, filepath.Dir(path)) {
+					all = append(all, h)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// uses reports whether a client, with its settings in dir, seems to be on this machine.
+func (inv *Inventory) uses(client *Client, dir string) bool {
+	_, err := os.Stat(dir)
+	return err == nil || slices.ContainsFunc(inv.Servers, func(s *Server) bool { return s.Client == client })
+}
+
+// Installed reports whether any event runs mcpwall.
+func (h *Hooks) Installed() bool { return len(h.handlers) > 0 }
+
+// Missing returns the events that mcpwall needs and does not get.
+func (h *Hooks) Missing() (events []string) {
+	for _, event := range h.Client.hooks.events {
+		if !slices.Contains(h.Events, event.name) {
+			events = append(events, event.name)
+		}
+	}
+	return events
+}
+
+// Note returns what the user has to do after installing, or "".
+func (h *Hooks) Note() string { return h.Client.hooks.note }
+
+// handlersIn returns the handlers that run mcpwall hook, in file order.
+func handlersIn(doc *edit.Doc, client *Client) (found []handler) {
+	look := func(path []string, n *edit.Node) {
+		words := append(shellWords(n.Get("command").Text()), texts(n.Get("args").Items())...)
+		if launcher, _ := readLauncher(words); launcher > 0 && slices.Contains(words[launcher:], "hook") {
+			found = append(found, handler{path, words[0]})
+		}
+	}
+	for event, list := range doc.Root.Get("hooks").Members() {
+		for i, item := range list.Items() {
+			path := at([]string{"hooks", event}, i)
+			if client.hooks.flat {
+				look(path, item)
+				continue
+			}
+			for j, inner := range item.Get("hooks").Items() {
+				look(at(below(path, "hooks"), j), inner)
+			}
+		}
+	}
+	return found
+}
+
+// shellWords splits a simple command, as any of the shells that run hooks would. A backslash is
+// part of a Windows path. It returns nil for anything more, which is the user's own script.
+func shellWords(command string) (words []string) {
+	var word []rune
+	var quote rune
+	for _, r := range strings.TrimPrefix(command, "& ") + " " {
+		switch {
+		case r == quote:
+			quote = 0
+		case quote != 0:
+			word = append(word, r)
+		case r == '\'' || r == '"':
+			quote = r
+		case strings.ContainsRune("&|;<>\n", r):
+			return nil
+		case r != ' ':
+			word = append(word, r)
+		case word != nil:
+			words, word = append(words, string(word)), nil
+		}
+	}
+	return words
+}
+
+// hookCommand writes the line that a client gives to a shell. A path that a shell misread would
+// make the hook fail, and most clients then let the call through.
+func hookCommand(binary, system string, client *Client) (string, error) {
+	if system == "windows" {
+		binary = strings.ReplaceAll(binary, `\`, "/") // cmd, PowerShell and Git Bash all take these
+	}
+	special := func(r rune) bool { return variableLetter(r) == '_' && !strings.ContainsRune("_-./:", r) }
+	switch {
+	case !strings.ContainsFunc(binary, special):
+	case strings.Contains(binary, "$"), system == "windows" && strings.ContainsAny(binary, "%`\"“”„"):
+		return "", fmt.Errorf("the path %q cannot be quoted for every client and shell; install mcpwall in another folder on the PATH", binary)
+	case system != "windows":
+		binary = "'" + strings.ReplaceAll(binary, "'", `'"'"'`) + "'"
+	case client.hooks.powerShell:
+		binary = `& "` + binary + `"`
+	default:
+		binary = `"` + binary + `"`
+	}
+	return binary + " hook " + client.ID, nil
+}
+
+// AddHooks plans to install the events that are missing, behind the user's own hooks, and to repair
+// those whose program is gone.
+func (p *Plan) AddHooks(h *Hooks) error {
+	format, root := h.Client.hooks, h.file.doc.Root
+	line, err := hookCommand(p.binary, p.inv.env.OS, h.Client)
+	if err != nil {
+		return err
+	}
+	if root != nil && root.Kind() != edit.Table || root.Get("hooks") != nil && root.Get("hooks").Kind() != edit.Table {
+		return errors.New(`its "hooks" is not a table in a table`)
+	}
+	var changes []edit.Change
+	if format.flat && root.Get("version") == nil {
+		changes = append(changes, edit.Set([]string{"version"}, edit.NewScalar("1"), ""))
+	}
+	var events []edit.Member
+	for _, event := range format.events {
+		item, path := format.item(event, line), []string{"hooks", event.name}
+		switch list := root.Get(path...); {
+		case slices.Contains(h.Events, event.name):
+		case root.Get("hooks") == nil:
+			events = append(events, edit.Member{Key: event.name, Value: edit.NewList(item)})
+		case list == nil:
+			changes = append(changes, edit.Set(path, edit.NewList(item), ""))
+		case list.Kind() == edit.List:
+			changes = append(changes, edit.Append(path, item))
+		default:
+			return fmt.Errorf("its %s is not a list", event.name)
+		}
+	}
+	if events != nil {
+		changes = append(changes, edit.Set([]string{"hooks"}, edit.NewTable(events...), ""))
+	}
+	for _, found := range h.handlers {
+		if p.inv.diagnose(found.program) != nil && root.Get(below(found.path, "args")...) == nil {
+			changes = append(changes, edit.Set(below(found.path, "command"), edit.NewString(line), ""))
+		}
+	}
+	d := p.draft(h.file)
+	d.base = d.base.WithRoot()
+	d.add(changes...)
+	return nil
+}
+
+// item returns what goes in an event's list.
+func (f *hookFormat) item(event hookEvent, line string) *edit.Node {
+	command := edit.Member{Key: "command", Value: edit.NewString(line)}
+	var members []edit.Member
+	if event.matcher != "" {
+		members = append(members, edit.Member{Key: "matcher", Value: edit.NewString(event.matcher)})
+	}
+	if !f.flat {
+		command = edit.Member{Key: "hooks", Value: edit.NewList(edit.NewTable(edit.Member{Key: "type", Value: edit.NewString("command")}, command))}
+	}
+	return edit.NewTable(append(members, command)...)
+}
+
+// RemoveHooks plans to take mcpwall's hooks out, with the lists and tables that were made for them.
+func (p *Plan) RemoveHooks(h *Hooks) {
+	root, d := h.file.doc.Root, p.draft(h.file)
+	old := p.inv.earlier(h.file, func(doc *edit.Doc) bool { return len(handlersIn(doc, h.Client)) == 0 })
+	var was *edit.Node
+	if old != nil {
+		was = old.Root
+	} else if info, err := os.Lstat(h.File); err == nil && info.Mode().IsRegular() && h.Scope == UserScope {
+		d.ours = edit.NewTable()
+	}
+
+	var changes []edit.Change
+	removed := make(map[string]int) // how many of its parts each list or table has lost
+	for _, found := range slices.Backward(h.handlers) {
+		for path := found.path; ; {
+			changes = append(changes, edit.Remove(path))
+			if path = path[:len(path)-1]; len(path) == 0 {
+				break
+			}
+			key := strings.Join(path, "\n")
+			if removed[key]++; removed[key] < root.Get(path...).Len() {
+				break
+			}
+			if len(path) == len(found.path)-1 && !h.Client.hooks.flat {
+				path = path[:len(path)-1] // a group's matcher goes with its last hook
+			} else if was.Get(path...) != nil && was.Get(path...).Len() == 0 {
+				d.respells[old] = append(d.respells[old], path)
+				break
+			}
+		}
+	}
+	// A version that came with mcpwall's hooks stays if the user's later ones need it.
+	addedVersion := h.Client.hooks.flat && root.Get("version") != nil && was.Get("version") == nil && (old != nil || d.ours != nil)
+	if addedVersion && countHooks(root)-len(h.handlers) == countHooks(was) {
+		changes = append(changes, edit.Remove([]string{"version"}))
+	}
+	if old != nil && was.Len() == 0 {
+		d.respells[old] = append(d.respells[old], nil)
+	}
+	d.add(changes...)
+}
+
+func countHooks(root *edit.Node) (n int) {
+	for _, list := range root.Get("hooks").Members() {
+		n += list.Len()
+	}
+	return n
+}

@@ -1,0 +1,119 @@
+package clients
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/mcpwall/mcpwall/internal/clients/edit"
+	"github.com/mcpwall/mcpwall/internal/store"
+)
+
+// A Plan collects changes to the files of an Inventory, and writes nothing.
+type Plan struct {
+	inv    *Inventory
+	binary string
+	drafts []*draft
+}
+
+// A draft is what is planned for one file.
+type draft struct {
+	*file
+	base     *edit.Doc
+	edits    [][]edit.Change
+	respells map[*edit.Doc][][]string // the values to write as they are in a backup
+	// ours is all that remains of a file that mcpwall made, once its hooks are gone.
+	ours *edit.Node
+}
+
+// NewPlan starts a plan. The binary is the path by which the user's own files are to run mcpwall.
+func (inv *Inventory) NewPlan(binary string) *Plan { return &Plan{inv: inv, binary: binary} }
+
+func (p *Plan) draft(f *file) *draft {
+	if i := slices.IndexFunc(p.drafts, func(d *draft) bool { return d.file == f }); i >= 0 {
+		return p.drafts[i]
+	}
+	d := &draft{file: f, base: f.doc, respells: make(map[*edit.Doc][][]string)}
+	p.drafts = append(p.drafts, d)
+	return d
+}
+
+func (d *draft) add(changes ...edit.Change) { d.edits = append(d.edits, changes) }
+
+// Rewrites returns the new text of each file that changes, and the files that cannot be changed.
+func (p *Plan) Rewrites() (rewrites []Rewrite, problems []Problem) {
+	for _, d := range p.drafts {
+		doc, err := d.base.Apply(d.edits...)
+		if err = cmp.Or(err, writable(d.path)); err != nil {
+			problems = append(problems, Problem{d.path, err})
+			continue
+		}
+		for old, paths := range d.respells {
+			if doc = doc.Respell(old, paths...); old.Root == nil && doc.String() == old.WithRoot().String() {
+				doc = old
+			}
+		}
+		r := Rewrite{File: d.path, Before: d.doc.String(), After: doc.String()}
+		if d.ours != nil && doc.Root.Equal(d.ours) && !doc.HasComments() {
+			r.After, r.Delete = "", true
+		}
+		if r.After != r.Before {
+			rewrites = append(rewrites, r)
+		}
+	}
+	return rewrites, problems
+}
+
+// writable refuses what replacing a file would get around: its being read-only, or a link to nothing.
+func writable(path string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		if _, err := os.Lstat(path); err == nil {
+			return errors.New("it is a link to a file that does not exist")
+		}
+		return nil
+	}
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err == nil {
+		f.Close()
+	}
+	if err != nil || info.Mode().Perm()&0o222 == 0 {
+		return errors.New("it is read-only")
+	}
+	return nil
+}
+
+// A Rewrite is a file's text as it was read, and as it is to be. A missing file reads as empty.
+type Rewrite struct {
+	File          string
+	Before, After string
+	Delete        bool
+}
+
+// Write replaces the file in one step, after a backup under home. It refuses if the file no longer
+// holds r.Before, so that what a running client has saved meanwhile is not lost.
+func (r Rewrite) Write(home string) error {
+	return store.Locked(filepath.Join(BackupDir(home), "write"), func() error {
+		target, err := filepath.EvalSymlinks(r.File)
+		if err == nil {
+			name := time.Now().UTC().Format("2006-01-02T15-04-05.000000000Z") + filepath.Ext(r.File)
+			if err := store.WriteFile(filepath.Join(backupsOf(home, target), name), []byte(r.Before)); err != nil {
+				return fmt.Errorf("it cannot be backed up: %w", err)
+			}
+		}
+		switch now, err := readFile(r.File); {
+		case err != nil && !errors.Is(err, fs.ErrNotExist):
+			return err
+		case now != r.Before:
+			return errors.New("another program changed it meanwhile; close that program and try again")
+		case r.Delete:
+			return os.Remove(r.File)
+		}
+		return store.WriteFile(r.File, []byte(r.After))
+	})
+}

@@ -1,0 +1,162 @@
+package clients
+
+import (
+	"strings"
+	"testing"
+)
+
+// in puts an entry in the table of servers that a file has.
+func in(file, entry string) string {
+	key := "mcpServers"
+	switch {
+	case strings.HasSuffix(file, ".toml"):
+		return "[mcp_servers.s]\n" + entry + "\n"
+	case strings.Contains(file, "vscode"):
+		key = "servers"
+	case strings.Contains(file, "zed"):
+		key = "context_servers"
+	case strings.Contains(file, "opencode"):
+		key = "mcp"
+	}
+	return `{"` + key + `": {"s": {` + entry + `}}}`
+}
+
+const (
+	claudeFile   = "~/.claude.json"
+	cursorFile   = "~/.cursor/mcp.json"
+	codexFile    = "~/.codex/config.toml"
+	geminiFile   = "~/.gemini/settings.json"
+	zedFile      = "~/.config/zed/settings.json"
+	opencodeFile = "opencode.json"
+	start        = `"command": "/opt/bin/mcpwall", "args": ["--name", "s", `
+)
+
+func TestWrapAndUnwrap(t *testing.T) {
+	for _, c := range []struct {
+		file, bare, wrapped string
+		guessed             string // what unwrapping gives without a backup, if not bare
+	}{
+		{file: claudeFile, bare: `"command": "s\u0072v", "args": ["a", 1], "cwd": "/"`, wrapped: start + `"--", "s\u0072v", "a", 1], "cwd": "/"`},
+		{file: claudeFile, bare: `"command": "srv", "args": []`, wrapped: start + `"--", "srv"]`, guessed: `"command": "srv"`},
+		{file: cursorFile, bare: `"command": "/My Tools/srv"`, wrapped: start + `"--", "/My Tools/srv"]`},
+		{file: cursorFile, bare: `"command": "npx -y srv"`, wrapped: start + `"--", "npx", "-y", "srv"]`, guessed: `"command": "npx", "args": ["-y", "srv"]`},
+		{
+			file: ".vscode/mcp.json", bare: `"command": "~/srv", "cwd": "sub"`,
+			wrapped: `"command": "mcpwall", "args": ["--name", "s", "--project-dir", "${workspaceFolder}", "--", "~/srv"], "cwd": "sub"`,
+		},
+		{file: opencodeFile, bare: `"command": ["srv", "a"]`, wrapped: `"command": ["mcpwall", "--name", "s", "--", "srv", "a"]`},
+		{file: codexFile, bare: `command = 'C:\srv' # why`, wrapped: "command = \"/opt/bin/mcpwall\" # why\nargs = [\"--name\", \"s\", \"--\", 'C:\\srv']"},
+		{
+			file: claudeFile, bare: `"type": "http", "url": "https://a.example/mcp", "headers": {"X-Key": "${KEY}", "x_key": "b"}`,
+			wrapped: `"type": "stdio", ` + start + `"--url", "https://a.example/mcp", "--header", "X-Key: {{MCPWALL_HEADER_X_KEY}}", "--header", "x_key: {{MCPWALL_HEADER_X_KEY_}}"], ` +
+				`"env": {"MCPWALL_HEADER_X_KEY": "${KEY}", "MCPWALL_HEADER_X_KEY_": "b"}`,
+		},
+		{
+			file: claudeFile, bare: `"url": "${BASE:-https://a.example}/sse", "type": "sse", "oauth": {"clientId": "c"}`,
+			wrapped: start + `"--url", "${BASE:-https://a.example}/sse"], "type": "stdio"`, guessed: `"url": "${BASE:-https://a.example}/sse", "type": "sse"`,
+		},
+		{file: geminiFile, bare: `"httpUrl": "https://a.example/$KEY"`, wrapped: start + `"--url", "{{MCPWALL_URL}}"], "env": {"MCPWALL_URL": "https://a.example/$KEY"}`},
+		{file: zedFile, bare: `"url": "https://a.example?api_key=k"`, wrapped: start + `"--url", "{{MCPWALL_URL}}"], "env": {"MCPWALL_URL": "https://a.example?api_key=k"}`},
+		{
+			file: opencodeFile, bare: `"type": "remote", "url": "http://localhost:1", "headers": {"K": "{env:K}"}`,
+			wrapped: `"type": "local", "command": ["mcpwall", "--name", "s", "--url", "http://localhost:1", "--header", "K: {{MCPWALL_HEADER_K}}"], "environment": {"MCPWALL_HEADER_K": "{env:K}"}`,
+		},
+		{
+			file: codexFile, bare: "url = 'https://a.example'\nbearer_token_env_var = 'T'\n\n[mcp_servers.s.env_http_headers]\nK = 'V'",
+			wrapped: `command = "/opt/bin/mcpwall"` + "\n" + `args = ["--name", "s", "--url", 'https://a.example', "--header", "K: {{V}}", "--header", "Authorization: Bearer {{T}}"]` + "\n" + `env_vars = ["V", "T"]`,
+			guessed: `url = "https://a.example"` + "\n" + `env_http_headers = { K = "V" }` + "\n" + `bearer_token_env_var = "T"`,
+		},
+	} {
+		h := newHome(t)
+		h.write(c.file, in(c.file, c.bare))
+		url := h.only().URL
+		h.each((*Plan).Wrap)
+		h.want(c.file, in(c.file, c.wrapped))
+		if s := h.only(); !s.Wrapped() || s.URL != url {
+			t.Errorf("%s reads as %+v", c.wrapped, s)
+		}
+		h.each((*Plan).Unwrap)
+		h.want(c.file, in(c.file, c.bare))
+
+		h.write(c.file, in(c.file, c.wrapped))
+		h.loseBackups()
+		if h.each((*Plan).Unwrap); c.guessed == "" {
+			c.guessed = c.bare
+		}
+		h.want(c.file, in(c.file, c.guessed))
+	}
+}
+
+func TestUnwrapKeepsLaterEdits(t *testing.T) {
+	for _, c := range []struct{ bare, old, new, want string }{
+		{`"command": "srv"`, `"srv"]`, `"srv2", "--fast"], "timeout": 5`, `"command": "srv2", "args": ["--fast"], "timeout": 5`},
+		{`"command": "srv", "args": ["a"]`, `"--", `, `"-c", "strict", /* why */ "--", `, `"command": "srv", "args": [ /* why */ "a"]`},
+		{
+			`"type": "sse", "url": "https://a.example", "headers": {"K": "old"}, "oauth": {"clientId": "c"}`, `"old"`, `"renewed"`,
+			`"type": "sse", "url": "https://a.example", "headers": {"K": "renewed"}, "oauth": {"clientId": "c"}`,
+		},
+		{`"url": "https://a.example/1", "oauth": {}`, "/1", "/2", `"url": "https://a.example/2", "oauth": {}`},
+		{`"url": "https://a.example", "oauth": {"clientSecret": "for a"}`, "a.example", "b.example", `"type": "http", "url": "https://b.example"`},
+		{`"url": "https://a.example"`, `example"]`, `example", "--header", "K: Bearer ${T}"]`, `"url": "https://a.example", "headers": {"K": "Bearer ${T}"}`},
+	} {
+		h := newHome(t)
+		h.write(claudeFile, in(claudeFile, c.bare))
+		h.each((*Plan).Wrap)
+		h.write(claudeFile, strings.Replace(h.read(claudeFile), c.old, c.new, 1))
+		h.each((*Plan).Unwrap)
+		h.want(claudeFile, in(claudeFile, c.want))
+	}
+}
+
+func TestSwitchingFromTheTypeScriptMcpwall(t *testing.T) {
+	for _, c := range []struct{ file, before, switched, bare string }{
+		{claudeFile, `"command": "npx", "args": ["-y", "mcpwall", "-c", "p.yml", "--", "srv"]`, start + `"-c", "p.yml", "--", "srv"]`, `"command": "srv"`},
+		{opencodeFile, `"command": ["npx", "mcpwall", "--", "srv"]`, `"command": ["mcpwall", "--name", "s", "--", "srv"]`, `"command": ["srv"]`},
+		{claudeFile, `"command": "/gone/mcpwall", "args": ["--name", "s", "--", "srv", "a"]`, start + `"--", "srv", "a"]`, `"command": "srv", "args": ["a"]`},
+	} {
+		h := newHome(t)
+		h.write(c.file, in(c.file, c.before))
+		if Find(h.Env).Diagnose(h.only()) == nil {
+			t.Errorf("nothing is wrong with %s", c.before)
+		}
+		h.each((*Plan).Wrap)
+		h.want(c.file, in(c.file, c.switched))
+		h.each((*Plan).Unwrap)
+		h.want(c.file, in(c.file, c.bare))
+	}
+}
+
+func TestObstacles(t *testing.T) {
+	for entry, want := range map[string]string{
+		`"type": "ws", "url": "https://a.example"`:                     "not reached over HTTP",
+		`"url": "wss://a.example"`:                                     "not reached over HTTP",
+		`"url": "unix:///run/s.sock"`:                                  "not reached over HTTP",
+		`"url": "https://a.example", "headersHelper": "get.sh"`:        "headersHelper",
+		`"url": "http://a.example", "headers": {"K": "${env:V}"}`:      "unencrypted",
+		`"url": "http://me:pw@a.example"`:                              "unencrypted",
+		`"url": "https://a.example", "headers": {"K": 1}`:              "not a string",
+		`"url": "https://a.example", "command": "srv"`:                 "both",
+		`"command": "srv", "args": "a b"`:                              "not a list",
+		`"command": "cd x && srv"`:                                     "line of shell",
+		`"url": "http://a.example"`:                                    "",
+		`"url": "http://127.0.0.1:${env:PORT}", "headers": {"K": "v"}`: "",
+		`"url": "${input:url}", "headers": {"K": "v"}`:                 "",
+	} {
+		h := newHome(t)
+		h.write(cursorFile, in(cursorFile, entry))
+		if err := Find(h.Env).Obstacle(h.only()); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", entry, err, want)
+		}
+	}
+}
+
+func TestUnwrapRefusesWhatTheClientCannotSay(t *testing.T) {
+	for file, want := range map[string]string{zedFile: "no way to put the variable T", "~/.config/Claude/claude_desktop_config.json": "cannot reach"} {
+		h := newHome(t)
+		h.write(file, in(file, start+`"--url", "https://a.example", "--header", "K: ${T}"]`))
+		inv := Find(h.Env)
+		if err := inv.NewPlan("").Unwrap(inv.Servers[0]); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", file, err, want)
+		}
+	}
+}
