@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"github.com/mcpwall/mcpwall/internal/display"
+)
+
+var errCanceled = errors.New("canceled; nothing was changed")
+
+// A picker is a list to choose from with the keyboard.
+type picker struct {
+	title  string
+	rows   []string // safe to print
+	chosen []bool
+	single bool // the row under the cursor is the choice
+
+	cursor, top int
+}
+
+// The keys that a picker knows, as a terminal sends them.
+const (
+	keyUp        = "\x1b[A"
+	keyDown      = "\x1b[B"
+	keyEscape    = "\x1b"
+	keyInterrupt = "\x03"
+	keyEndOfFile = "\x04"
+)
+
+// run shows the list until Enter, and leaves a summary of the choice in its place.
+func (p *picker) run(summary func() string) error {
+	in := int(os.Stdin.Fd())
+	saved, err := term.MakeRaw(in)
+	if err != nil {
+		return err
+	}
+	enableEscapes()
+	// With wrapping off a row is one line at any width, so the next frame knows where this one began.
+	fmt.Print("\x1b[?25l\x1b[?7l")
+	paint, erase := display.PainterFor(os.Stdout), ""
+	for done := false; !done && err == nil; {
+		_, height, _ := term.GetSize(int(os.Stdout.Fd()))
+		lines := p.frame(paint, height)
+		fmt.Print(erase, strings.Join(lines, "\r\n"))
+		erase = fmt.Sprintf("\r\x1b[%dA\x1b[J", len(lines)-1)
+		done, err = p.press(readKey())
+	}
+	fmt.Print(erase, "\x1b[?7h\x1b[?25h")
+	if err = errors.Join(err, term.Restore(in, saved)); err == nil {
+		fmt.Println(paint.Paint(display.Bold, p.title), paint.Paint(display.Cyan, summary()))
+	}
+	return err
+}
+
+// readKey returns one key: a byte, or an escape sequence in its usual spelling.
+func readKey() string {
+	b, err := keyboard.ReadByte()
+	if err != nil {
+		return keyEndOfFile
+	}
+	key := []byte{b}
+	for key[0] == keyEscape[0] && keyboard.Buffered() > 0 && (len(key) < 3 || b < '@') {
+		b, _ = keyboard.ReadByte()
+		key = append(key, b)
+	}
+	return strings.Replace(string(key), "\x1bO", "\x1b[", 1)
+}
+
+func (p *picker) press(key string) (done bool, err error) {
+	switch key {
+	case keyUp, "k":
+		p.cursor = (p.cursor + len(p.rows) - 1) % len(p.rows)
+	case keyDown, "j":
+		p.cursor = (p.cursor + 1) % len(p.rows)
+	case " ":
+		if !p.single {
+			p.chosen[p.cursor] = !p.chosen[p.cursor]
+		}
+	case "a":
+		p.chosen = slices.Repeat([]bool{slices.Contains(p.chosen, false)}, len(p.chosen))
+	case "\r", "\n":
+		return true, nil
+	case "q", keyEscape, keyInterrupt, keyEndOfFile:
+		return true, errCanceled
+	}
+	return false, nil
+}
+
+// frame draws as much of the list as fits in height lines, scrolled to the cursor.
+func (p *picker) frame(paint display.Painter, height int) []string {
+	const otherLines = 3 // the title, the help and one to spare
+	shown := len(p.rows)
+	if height > otherLines {
+		shown = min(shown, height-otherLines)
+	}
+	p.top = max(min(p.top, p.cursor, len(p.rows)-shown), p.cursor-shown+1)
+	lines := []string{paint.Paint(display.Bold, p.title)}
+	for i := p.top; i < p.top+shown; i++ {
+		pointer, box, row := "  ", "", p.rows[i]
+		if i == p.cursor {
+			pointer, row = paint.Paint(display.Cyan, "> "), paint.Paint(display.Cyan, row)
+		}
+		if !p.single {
+			if box = "[ ] "; p.chosen[i] {
+				box = "[" + paint.Paint(display.Green, "x") + "] "
+			}
+		}
+		lines = append(lines, pointer+box+row)
+	}
+	help := "  up/down move, space toggles, a all, enter goes on, q quits"
+	if p.single {
+		help = "  up/down move, enter chooses, q quits"
+	}
+	if shown < len(p.rows) {
+		help += fmt.Sprintf(" (%d of %d)", p.cursor+1, len(p.rows))
+	}
+	return append(lines, paint.Paint(display.Dim, help))
+}
