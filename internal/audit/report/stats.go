@@ -55,7 +55,7 @@ type Counts struct {
 
 func (c *Counts) add(e *audit.Entry) {
 	c.Entries++
-	if e.IsCall() {
+	if e.IsCall() && outcomeOf(e) != asked { // the answer is another entry for the same call
 		c.Calls++
 	}
 	switch outcomeOf(e) {
