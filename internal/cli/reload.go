@@ -18,11 +18,18 @@ const (
 // and the last good policy stays in force.
 func watchPolicy(ctx context.Context, p *policy.Policy, sources policy.Sources, apply func(*policy.Policy)) {
 	reported := ""
-	for tick := time.Tick(watchInterval); ctx.Err() == nil; {
-		if <-tick; !p.Changed() {
+	waited := func(d time.Duration) bool {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-time.After(d):
+			return true
+		}
+	}
+	for waited(watchInterval) {
+		if !p.Changed() || !waited(saveGrace) {
 			continue
 		}
-		time.Sleep(saveGrace)
 		next, err := loadPolicy(sources)
 		if err != nil {
 			if err.Error() != reported {
