@@ -39,17 +39,33 @@ type Result struct {
 type Command struct {
 	Program string   // base name in lower case, without .exe
 	Args    []string // the words that are not flags or flags' values
-	Flags   []string // "-f" or "--force", without values; bundles are split
+	Flags   []string // as written, without values: "-rf", "--force"
 	Words   []string // the whole command after expansion, the program first
 	Does    Fact
+
+	row *row // what the table says about the program; may be nil
 }
 
 // HasFlag reports whether the command was given flag ("-f", "--force") in any
 // spelling: short, long, bundled or abbreviated.
 func (c Command) HasFlag(flag string) bool {
-	for _, f := range c.Flags {
-		if f == flag || len(f) > 2 && strings.HasPrefix(f, "--") && strings.HasPrefix(flag, f) {
+	wanted := c.row.flag(flag)
+	for _, given := range c.Flags {
+		switch known := c.row.flag(given); {
+		case given == flag || known != nil && known == wanted:
 			return true
+		case known != nil:
+		case strings.HasPrefix(given, "--"):
+			// --forc abbreviates --force, but --force is not --force-with-lease.
+			if rest, ok := strings.CutPrefix(flag, given); ok && rest[0] != '-' {
+				return true
+			}
+		case !c.row.has(wordFlags | windows):
+			for i := 1; i < len(given); i++ {
+				if letter := shortFlag(given[i]); letter == flag || wanted != nil && c.row.flag(letter) == wanted {
+					return true
+				}
+			}
 		}
 	}
 	return false

@@ -1,0 +1,275 @@
+package shell
+
+import (
+	"strings"
+)
+
+// A codeReader skims a program in Python, JavaScript, Ruby, Perl or the like.
+// It knows no grammar, only what they have in common: strings, names, calls,
+// brackets, assignment and joining. That is enough to see what a few lines of
+// inline code plainly do, and no defense against code written to hide it.
+type codeReader struct {
+	*analyzer
+	cursor
+	backticks bool // `…` runs a command
+	variables map[string]string
+
+	seen origin // what the code fetches, decodes or connects to, anywhere
+	// It evaluates text, starts a shell, or runs a command, that is not known.
+	evaluates, opensShell, runsUnknown bool
+}
+
+// environment is the value of os.environ and its relatives.
+const environment = "\uf624"
+
+// code follows a program's text.
+func (a *analyzer) code(text string, backticks bool) {
+	a.spend(1, len(text))
+	r := codeReader{analyzer: a, cursor: cursor{text}, backticks: backticks, variables: map[string]string{}, seen: originOf(a.stdin)}
+	if startsUnknown(strings.TrimSpace(text)) { // python -c "$(curl …)"
+		a.does(originOf(text).whenRun())
+	}
+	for r.rest != "" {
+		r.mention(r.items()...)
+	}
+	// Callbacks and descriptors hide the flow of data, so these go by what the code contains.
+	if r.evaluates {
+		a.does(r.seen.whenRun())
+	}
+	oneLiner := !strings.Contains(strings.TrimSpace(text), "\n")
+	if r.seen&socket != 0 && (r.opensShell || r.runsUnknown && oneLiner) || strings.Contains(text, "/inet/tcp/") && strings.Contains(text, "|&") {
+		a.does(RemoteShell)
+	}
+	a.print(unknown(r.seen))
+}
+
+// mention reports as read the values that are paths or URLs.
+func (r *codeReader) mention(values ...string) {
+	for _, value := range values {
+		r.spend(0, len(value))
+		for item := range strings.SplitSeq(value, next) {
+			if isURL(item) && !strings.ContainsAny(item, " \n") || isPathLike(item) && strings.Trim(public(item), Unknown+"/") != "" {
+				r.use(new(call), asRead, item)
+			}
+		}
+	}
+}
+
+// items reads expressions up to a closing bracket and returns their values.
+func (r *codeReader) items() (values []string) {
+	r.analyzer.depth++
+	defer r.leave()
+	if r.depth > maxDepth {
+		panic(exceeded(tooDeep))
+	}
+	for r.rest != "" {
+		switch c := r.rest[0]; {
+		case c == ')' || c == ']' || c == '}':
+			r.take(1)
+			return values
+		case c == '#' || r.at("//") && !r.backticks:
+			r.until("\n")
+		case r.at("/* ") || r.at("/**"):
+			r.until("*/")
+		case c == '\\':
+			r.take(2)
+		case c == '.' && len(r.rest) > 1 && isLetter(r.rest[1]): // a chain of calls, continued
+			r.mention(r.members(opaque, ""))
+		case r.at("==") || r.at("!="):
+			r.while(func(c byte) bool { return c == '=' || c == '!' || isBlank(c) })
+			r.primary() // compared, not opened
+		case r.startsValue():
+			if value, ok := r.statement(); ok {
+				values = append(values, value)
+			}
+		default:
+			r.take(1)
+		}
+	}
+	return values
+}
+
+func (r *codeReader) startsValue() bool {
+	return r.rest != "" && (isNameByte(r.rest[0]) || strings.IndexByte("$'\"`([{", r.rest[0]) >= 0)
+}
+
+// statement reads an expression, or an assignment, which has no value.
+func (r *codeReader) statement() (string, bool) {
+	start := r.cursor
+	name := r.name()
+	if r.while(isBlank); name == "for" {
+		for r.skip("("); ; r.while(isBlank) {
+			if name = r.name(); name != "const" && name != "let" && name != "var" {
+				break
+			}
+		}
+		if r.while(isBlank); !r.skip("in ") && !r.skip("of ") {
+			return "", false
+		}
+	} else if name == "" || r.at("==") || r.at("=>") || r.at("=~") || !r.skip("=") {
+		r.cursor = start
+		return r.expression(), true
+	}
+	r.while(isBlank)
+	value := r.expression()
+	r.variables[name] = value
+	r.mention(value)
+	return "", false
+}
+
+func (r *codeReader) name() string {
+	r.skip("$")
+	return r.while(isNameByte)
+}
+
+// expression reads values joined by +, by / as in pathlib, or by . as in Perl and PHP.
+func (r *codeReader) expression() string {
+	value := r.primary()
+	for {
+		r.while(isBlank)
+		joint := ""
+		switch {
+		case r.at("==") || r.at("!=") || r.at("in ") || r.at("not in "):
+			return opaque // compared, not opened
+		case r.skip("+") || r.backticks && r.skip("."):
+		case !r.at("//") && r.skip("/"):
+			joint = "/"
+		default:
+			return value
+		}
+		if r.while(isBlank); !r.startsValue() {
+			return value
+		}
+		right := r.primary()
+		if r.spend(0, len(value)+len(right)); value != opaque || right != opaque {
+			value = joinEach(value, joint, right)
+		}
+	}
+}
+
+// joinEach joins two values, one of which may be a list.
+func joinEach(left, joint, right string) string {
+	if joint != "" && strings.Count(right, next) < 64 && len(left) < 4096 {
+		right = strings.ReplaceAll(right, next, next+left+joint)
+	}
+	return left + joint + right
+}
+
+// primary reads a literal, a name or a bracket, and the members and calls after it.
+func (r *codeReader) primary() string {
+	value, name := opaque, r.name()
+	for name == "new" || name == "await" {
+		r.while(isBlank)
+		name = r.name()
+	}
+	switch {
+	case len(name) <= 2 && r.rest != "" && strings.IndexByte("'\"`", r.rest[0]) >= 0:
+		value, name = r.literal(strings.ToLower(name)), ""
+	case name != "":
+		if known, ok := r.variables[name]; ok {
+			value = known
+		}
+	case r.skip("(") || r.skip("["):
+		value = strings.Join(r.items(), next)
+	case r.skip("{"):
+		r.mention(r.items()...)
+		return opaque
+	}
+	return r.members(value, name)
+}
+
+// members reads the members, calls and subscripts after a value. While name is
+// not "", it is a name or a member of value that may yet be called.
+func (r *codeReader) members(value, name string) string {
+	owner := ""
+	for plain := true; ; plain = false {
+		start := r.rest
+		switch {
+		case r.skip("("):
+			if plain && name != "" {
+				value = ""
+			}
+			args := r.items()
+			value, owner, name = r.call(owner, name, value, args, start[:len(start)-len(r.rest)]), name, ""
+			continue
+		case name != "":
+			value, owner, name = r.property(owner, name, value, plain), name, ""
+		}
+		switch {
+		case r.skip("[") || value == environment && r.skip("{"):
+			key := strings.Trim(r.rest[:max(0, strings.IndexAny(r.rest[:min(len(r.rest), 64)], "]}"))], `"'`)
+			if r.mention(r.items()...); value == environment {
+				value = r.value(key)
+			}
+		case len(r.rest) > 2 && (r.at(".") && isLetter(r.rest[1]) || (r.at("::") || r.at("->")) && isLetter(r.rest[2])):
+			r.while(func(c byte) bool { return !isLetter(c) })
+			name = r.name()
+		case r.at("("):
+		default:
+			return value
+		}
+	}
+}
+
+// property returns the value of a name that no parenthesis follows. In Ruby
+// and Perl that may be a call all the same.
+func (r *codeReader) property(owner, name, value string, plain bool) string {
+	if value == environment {
+		return r.value(name)
+	}
+	if _, isVariable := r.variables[name]; plain && isVariable {
+		return value
+	}
+	known := findFunction(owner, name)
+	switch {
+	case known == nil || name == "path": // os.path
+		return unknown(originOf(value))
+	case r.backticks && r.at(" ") && len(known.operands) > 0:
+		r.enter()
+		defer r.leave()
+		var args []string
+		for more := true; more; more = r.skip(",") {
+			if r.while(isBlank); r.startsValue() {
+				args = append(args, r.expression())
+			}
+		}
+		return r.call(owner, name, value, args, "")
+	case name == "eval" || known.has(rawSocket|decodes) || known.handler == "environment" || !plain || strings.HasPrefix(name, "__"):
+		return r.call(owner, name, value, nil, "")
+	}
+	return opaque
+}
+
+// literal reads a string, with what is interpolated into it.
+func (r *codeReader) literal(prefix string) string {
+	quote := r.take(1)
+	if r.skip(quote + quote) {
+		quote = strings.Repeat(quote, 3)
+	}
+	var out strings.Builder
+	for r.rest != "" && !r.skip(quote) && (!r.at("\n") || len(quote) == 3 || quote == "`" || r.backticks) {
+		switch {
+		case r.at(`\`):
+			out.WriteString(r.take(2))
+		case strings.Contains(prefix, "f") && r.skip("{{"):
+			out.WriteByte('{')
+		case strings.Contains(prefix, "f") && r.skip("{") || quote == "`" && r.skip("${") || r.backticks && quote != "'" && r.skip("#{"):
+			if values := r.items(); len(values) > 0 {
+				r.spend(0, len(values[0]))
+				out.WriteString(values[0])
+			}
+		case r.backticks && quote != "'" && r.skip("$ENV{"):
+			out.WriteString(r.value(strings.Trim(r.until("}"), "'")))
+		default:
+			out.WriteString(r.take(1))
+		}
+	}
+	text := out.String()
+	if !strings.Contains(prefix, "r") && (!hasDrive(text) || strings.Contains(text, `\\`)) {
+		text = decodeEscapes(text)
+	}
+	if quote == "`" && r.backticks {
+		return r.shellOut([]string{text})
+	}
+	return text
+}
