@@ -73,18 +73,18 @@ func (r *Regexp) Match(text []byte) (bool, error) {
 	}
 	s := Search{firstOnly: true}
 	err := s.Between(r, text, 0, len(text))
-	return s.matched, err
+	return s.Matched, err
 }
 
 // A Search collects the matches of one pattern in one text, from the places where a caller has seen
 // its literals or its run. The places must come in order. The zero value is ready for use.
 type Search struct {
 	Matches [][2]int // the start and end of each match that is not empty, in order
+	Matched bool     // also by an empty match
 
 	done      int // the text before this offset has been searched
 	deadline  time.Time
 	firstOnly bool
-	matched   bool
 }
 
 // Between searches around each place in text[from:to] that holds the pattern's run.
@@ -92,7 +92,7 @@ func (s *Search) Between(r *Regexp, text []byte, from, to int) error {
 	if r.run.Len == 0 {
 		return s.stretch(r, text, 0, len(text))
 	}
-	for !s.firstOnly || !s.matched {
+	for !s.firstOnly || !s.Matched {
 		at := r.run.Index(text[:to], max(from, s.done))
 		if at < 0 {
 			break
@@ -131,7 +131,7 @@ func (s *Search) stretch(r *Regexp, text []byte, start, end int) error {
 			return fmt.Errorf("regex %#q %w; avoid nested repeats beside lookarounds and back-references", r.source, ErrTimeout)
 		}
 	case s.firstOnly:
-		s.matched = engine.linear.Match(text[start:end])
+		s.Matched = engine.linear.Match(text[start:end])
 	default:
 		for _, m := range engine.linear.FindAllIndex(text[start:end], -1) {
 			s.add(start+m[0], start+m[1])
@@ -143,17 +143,16 @@ func (s *Search) stretch(r *Regexp, text []byte, start, end int) error {
 func (s *Search) backtrack(engine engine, text string, offset int) (inTime bool) {
 	m, err := engine.backtracking.FindStringMatch(text)
 	for ; m != nil && time.Now().Before(s.deadline); m, err = engine.backtracking.FindNextMatch(m) {
-		if s.matched = true; s.firstOnly {
+		start, length := m.ByteRange()
+		if s.add(offset+start, offset+start+length); s.firstOnly {
 			break
 		}
-		start, length := m.ByteRange()
-		s.add(offset+start, offset+start+length)
 	}
 	return err == nil && time.Now().Before(s.deadline)
 }
 
 func (s *Search) add(start, end int) {
-	if end > start {
+	if s.Matched = true; end > start {
 		s.Matches = append(s.Matches, [2]int{start, end})
 	}
 }

@@ -1,12 +1,16 @@
-// Package scan finds secrets, planted instructions and a policy's own phrases in text.
+// Package scan finds secrets, planted instructions and a policy's own patterns and phrases in text.
+//
+// One pass of a sieve finds the candidates for all of them, and only those places are examined.
+// Time is linear in the text, whatever it holds, except for a user's regex that has to backtrack.
 package scan
 
 import (
 	"cmp"
-	"math"
 	"slices"
+	"sync"
 
 	"github.com/mcpwall/mcpwall/internal/regex"
+	"github.com/mcpwall/mcpwall/internal/secret"
 )
 
 // Mask replaces a secret.
@@ -54,80 +58,55 @@ type Finding struct {
 }
 
 // A Scanner looks for what a [Spec] lists. It is safe for concurrent use.
-type Scanner struct{ spec Spec }
+type Scanner struct {
+	spec Spec
+	plan func() (*plan, error)
+}
 
-// New returns a scanner for spec.
-func New(spec Spec) *Scanner { return &Scanner{spec} }
+// New returns a scanner for spec. Its tables are built at first need.
+func New(spec Spec) *Scanner {
+	return &Scanner{spec, sync.OnceValues(func() (*plan, error) { return newPlan(&spec) })}
+}
 
 // Kinds returns the names of the built-in kinds of secret.
-func Kinds() []string { return nil }
+func Kinds() []string { return secret.Kinds() }
 
-// Find returns what text holds, sorted by Start. Secrets never overlap each other.
+// A scope says what one search is for.
+type scope struct {
+	phrases     bool // planted instructions and needles too
+	certainOnly bool // no secret that may be a test's
+}
+
+// Find returns what text holds, sorted by Start. Two secrets never overlap, nor do two planted instructions.
 // key is the name of the JSON member that holds the text, or "".
 // An error means that a regex ran out of time, and the caller should refuse the message.
 func (s *Scanner) Find(key string, text []byte) ([]Finding, error) {
-	found, err := s.FindInArgument(key, text)
-	for i, n := range s.spec.Needles {
-		re := n.Regex
-		if err == nil && re == nil {
-			re, err = regex.Compile(regex.Quote(n.Phrase), true)
-		}
-		if err != nil {
-			return nil, err
-		}
-		var search regex.Search
-		err = search.Between(re, text, 0, len(text))
-		for _, m := range search.Matches {
-			found = append(found, Finding{Start: m[0], End: m[1], Class: Phrase, Needle: i})
-		}
-	}
-	slices.SortStableFunc(found, byStart)
-	return found, err
+	return s.find(key, text, scope{phrases: true})
 }
 
-// FindInArgument is like Find, but returns only secrets.
-func (s *Scanner) FindInArgument(_ string, text []byte) ([]Finding, error) {
-	var found, merged []Finding
-	for _, p := range s.spec.Patterns {
-		var search regex.Search
-		if err := search.Between(p.Regex, text, 0, len(text)); err != nil {
-			return nil, err
-		}
-		for _, m := range search.Matches {
-			skip := entropy(text[m[0]:m[1]]) < p.Entropy || slices.Contains(s.spec.IgnoreKinds, p.Name)
-			for _, re := range s.spec.IgnoreValues {
-				ignored, err := re.Match(text[m[0]:m[1]])
-				if err != nil {
-					return nil, err
-				}
-				skip = skip || ignored
-			}
-			if !skip {
-				found = append(found, Finding{Start: m[0], End: m[1], Kind: p.Name})
-			}
-		}
-	}
+// FindInArgument is like [Scanner.Find], for text whose secrets get a call refused. It returns only secrets, leaves out
+// what may be a test's password, and also looks one base64, hex or percent layer deep. The span is then the encoded run.
+func (s *Scanner) FindInArgument(key string, text []byte) ([]Finding, error) {
+	return s.findInLayers(key, text, scope{certainOnly: true})
+}
+
+// FindForLog is like [Scanner.FindInArgument], but leaves nothing out: in a log, one mask too many costs nothing.
+func (s *Scanner) FindForLog(key string, text []byte) ([]Finding, error) {
+	return s.findInLayers(key, text, scope{})
+}
+
+// merge sorts findings of one class and joins those that overlap, under the kind of the first.
+func merge(found []Finding) []Finding {
 	slices.SortStableFunc(found, byStart)
+	out := found[:0]
 	for _, f := range found {
-		if last := len(merged) - 1; last >= 0 && f.Start < merged[last].End {
-			merged[last].End = max(merged[last].End, f.End)
+		if last := len(out) - 1; last >= 0 && f.Start < out[last].End {
+			out[last].End = max(out[last].End, f.End)
 		} else {
-			merged = append(merged, f)
+			out = append(out, f)
 		}
 	}
-	return merged, nil
+	return out
 }
 
 func byStart(a, b Finding) int { return cmp.Compare(a.Start, b.Start) }
-
-func entropy(text []byte) (bits float64) {
-	counts, total := map[rune]float64{}, 0.0
-	for _, c := range string(text) {
-		counts[c]++
-		total++
-	}
-	for _, n := range counts {
-		bits -= n / total * math.Log2(n/total)
-	}
-	return bits
-}

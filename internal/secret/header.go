@@ -1,0 +1,159 @@
+package secret
+
+import (
+	"bytes"
+	"encoding/base64"
+	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/sieve"
+)
+
+const (
+	maxUserinfo = 256
+	mysqlHost   = "@tcp("
+)
+
+// userinfoBytes are those that people leave unescaped in a URL's password.
+var userinfoBytes = sieve.Set{1<<64 - 1<<'!' - 1<<'"' - 1<<'\'', 1<<63 - 1 - 1<<('`'-64) - 1<<('\\'-64)}
+
+// url examines what stands between a URL's scheme and its host.
+func (s *Search) url(text []byte, literal string, at int) {
+	start, end := at+len(literal), at
+	if literal == mysqlHost {
+		floor := max(at-sampleSize, 0)
+		start = floor + userinfoBytes.SkipBack(text[floor:], at-floor)
+	} else if end = userinfoEnd(text, start); end < 0 {
+		return
+	}
+	user, pass, hasPassword := bytes.Cut(text[start:end], []byte(":"))
+	host := text[end+1 : min(len(text), end+maxName)]
+	switch {
+	case sieve.HasPrefix(host, "sha256:"): // docker://image:tag@sha256:…
+	case hasPassword && !isPlaceholder(pass) && !isStock(pass) && !bytes.EqualFold(user, pass) && string(pass) != "x-oauth-basic":
+		s.addValue(urlPassword, text, end-len(pass), end)
+	case len(user) >= minCertain+4 && urlSafe.Skip(user, 0) == len(user) && isRandom(user) && !bytes.Contains(host, []byte("sentry")): // a DSN is public
+		s.addValue(urlPassword, text, start, start+len(user))
+	}
+}
+
+// userinfoEnd returns the position of the @ before the host of the authority at text[start:], or -1.
+func userinfoEnd(text []byte, start int) int {
+	end, colon := -1, -1
+	for i := start; i < min(len(text), start+maxUserinfo) && userinfoBytes.Has(text[i]); i++ {
+		switch c := text[i]; {
+		case c == '@':
+			end = i
+		case c == ':' && colon < 0:
+			colon = i
+		case c == '/' || c == '?' || c == '#' || c == ',' || c == ';' || c == ')' || c == ']':
+			// These end the authority, except in a password, which is what follows a colon and is not a port.
+			if colon < 0 || end >= 0 || text[start] == '[' || text[i-1] == ':' && byteAt(text, i+1) == '/' ||
+				i > colon+1 && digits.Skip(text[:i], colon+1) == i || c == '/' && wordiness(text[colon:i]) > proseAbove {
+				return end
+			}
+		}
+	}
+	return end
+}
+
+// scheme examines the credentials after "Bearer" or "Basic", whatever stands before.
+func (s *Search) scheme(text []byte, literal string, at int) {
+	l := link{start: at + len(literal)}
+	if literal == "bearer" {
+		var ok bool
+		if l, ok = readLink(text, l.start); !ok {
+			return
+		}
+	}
+	value := text[l.start:valueEnd(text[:min(len(text), l.start+sampleSize)], l, false)]
+	if len(value) < minRandom || isPlaceholder(value) || isPublic(value, false) {
+		return
+	}
+	if literal == "bearer" {
+		if len(value) < minRandom+2 || !isRandom(value) || l.quote == 0 && isCode(value, byteAt(text, l.start+len(value)), name{}, l) {
+			return
+		}
+	} else {
+		var plain [sampleSize]byte
+		n, _ := base64.RawStdEncoding.Decode(plain[:], bytes.TrimRight(value, "=")) // on an error n is short, and the checks below decide
+		user, pass, ok := bytes.Cut(plain[:n], []byte(":"))
+		if !ok || printable.Skip(plain[:n], 0) < n || (isPlaceholder(pass) || isStock(pass)) && !isRandom(user) {
+			return
+		}
+	}
+	s.addValue(authHeader, text, l.start, valueEnd(text, l, false))
+}
+
+// cookieHeader examines what follows the word "cookie", which ends at text[end].
+func (s *Search) cookieHeader(text []byte, end int) {
+	if l, ok := readLink(text, end); ok && (l.assigned || l.quote != 0) {
+		s.cookies(text, l.start)
+	}
+}
+
+// cookies examines the name=value pairs at text[at:].
+func (s *Search) cookies(text []byte, at int) {
+	for {
+		equals := dotted.Skip(text[:min(len(text), at+2*maxName)], at)
+		if equals == at || byteAt(text, equals) != '=' {
+			return
+		}
+		start := equals + 1
+		end := valueEnd(text, link{start: start, quote: ';'}, false)
+		if value := text[start:end]; len(value) >= minCertain && isRandom(value) && !isPlaceholder(value) && !listed(" path domain ", text[at:equals]) {
+			s.addValue(cookie, text, start, end)
+		}
+		if s.resume[cookie] = end; byteAt(text, end) != ';' {
+			return
+		}
+		if at = end + 1; byteAt(text, at) == ' ' {
+			at++
+		}
+	}
+}
+
+// passwordFlags lists the programs that take a password after a flag whose name does not say so.
+// A flag that ends in a space takes the next word. After -u, the password follows "user:".
+var passwordFlags = [...]struct{ program, flags string }{
+	{"curl ", " -u , --user , --user="},
+	{"mysql", " -p"},
+	{"mariadb", " -p"},
+	{"sshpass", " -p , -p"},
+	{" login ", " -p "}, // docker, podman, helm, az, oc
+	{"mongosh", " -p "},
+	{"redis-cli", " -a "},
+	{"sqlcmd", " -P "},
+	{"ldapsearch", " -w "},
+}
+
+// command examines the command line whose program is named at text[at:end].
+func (s *Search) command(text []byte, flags string, at, end int) {
+	line := text[:min(len(text), end+maxUserinfo)]
+	for i := end; i < len(line); i++ {
+		if c := line[i]; c == '\n' && !bytes.HasSuffix(bytes.TrimSuffix(line[:i], []byte("\r")), []byte(`\`)) || (c == '|' || c == ';' || c == '&') && byteAt(line, i+1) == ' ' {
+			line = line[:i]
+		}
+	}
+	for flag := range strings.SplitSeq(flags, ",") {
+		i := bytes.Index(line[at:], []byte(flag))
+		if i < 0 {
+			continue
+		}
+		l := link{start: at + i + len(flag)}
+		if c := byteAt(text, l.start); isQuote(c) {
+			l = link{start: l.start + 1, quote: c}
+		}
+		start, stop := l.start, valueEnd(text[:min(len(text), l.start+maxUserinfo)], l, true)
+		if strings.Contains(flag, "-u") {
+			colon := bytes.IndexByte(text[start:stop], ':')
+			if colon < 0 {
+				return
+			}
+			start += colon + 1
+		}
+		if pass := text[start:stop]; len(pass) >= minPassword && !isPlaceholder(pass) && !isStock(pass) && (isRandom(pass) || count(pass, &digits) > 0) {
+			s.addValue(commandPassword, text, start, stop)
+		}
+		return
+	}
+}

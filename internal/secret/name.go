@@ -1,0 +1,175 @@
+package secret
+
+import (
+	"bytes"
+
+	"github.com/mcpwall/mcpwall/internal/sieve"
+)
+
+// stems start the words that make a name sound secret.
+var stems = [...]string{"key", "token", "secret", "pass", "pwd", "auth", "cred", "_pat", "_pw", "psk", "_salt"}
+
+const (
+	// keyQualifiers make a key a secret one. Most keys are not: cacheKey, issueKey, fileKey.
+	keyQualifiers = " api access secret private priv auth authentication app application client account master encryption" +
+		" encrypt decryption crypto cipher signing sign license licence subscription consumer shared preshared session" +
+		" service admin storage hmac jwt aes write ingest deploy role integration routing functions server sas sdk" +
+		" webhook developer dev security team merchant unseal recovery root bot "
+	// plainQualifiers, just before a key or a token, make it a position or an identifier.
+	plainQualifiers = " page next prev previous continuation continue pagination paging cursor scroll sync resume change delta" +
+		" progress idempotency idempotence request cancel cancellation lock task marker start starting end last from to" +
+		" input output base quote csrf xsrf forgery verification confirm confirmation file folder doc document node" +
+		" spreadsheet obj wiki cache primary foreign partition sort row object s3 site host gpg pgp project issue kms" +
+		" anon search query forward backward after before batch upload dedup correlation "
+	publicWords = " public pub publishable hashed "
+	// plainSuffixes say that the value is something about the secret.
+	plainSuffixes = " id ids name names file path dir url uri arn ref type hash digest sha sha1 sha256 md5 checksum fingerprint" +
+		" thumbprint length len size count ttl expiry expires endpoint address addr prefix header version sid hint" +
+		" algorithm alg mint contract regex pattern format policy vault domain host "
+	// valueSuffixes leave it the secret.
+	valueSuffixes = " s value val string str text data base hex b64 base64 raw plain word phrase old new current default" +
+		" primary secondary prod production live dev development staging stage test sandbox confirm confirmation wo "
+)
+
+// A sense is what a name says of its value.
+type sense uint8
+
+const (
+	ordinary sense = iota
+	vague          // a token of no known sort: a secret, unless it is shaped like an id
+	issued         // a key or token, which has no punctuation but that of base64
+	phrase         // a secret of any characters
+	password       // the same, and perhaps chosen by a person
+)
+
+// A name is an identifier around a word that may sound secret.
+type name struct{ head, word, tail []byte }
+
+// wordEnd returns the end of the word whose stem is text[at:end], in snake, kebab or camel case.
+func wordEnd(text []byte, end int) int {
+	text = text[:min(end+16, len(text))]
+	if uppers.Has(text[end-1]) {
+		return uppers.Skip(text, end)
+	}
+	return lowers.Skip(text, end)
+}
+
+const maxName = 48 // on either side of the word
+
+// nameAround returns the name around text[at:end], which is its word and its tail.
+func nameAround(text []byte, at, wordEnd, end int) name {
+	if text[at] == '_' {
+		at++
+	}
+	floor := max(at-maxName, 0)
+	start := at
+	if start > floor && text[start-1] == ' ' { // "API key"
+		start--
+	}
+	start = floor + dotted.SkipBack(text[floor:], start-floor)
+	if start > 0 && text[start-1] == '\\' && start < at { // the n of \n
+		start++
+	}
+	return name{text[start:at], text[at:wordEnd], text[wordEnd:end]}
+}
+
+// cutLastWord splits an identifier before its last word. Digits belong to the word before them.
+func cutLastWord(b []byte) (rest, word []byte) {
+	for len(b) > 0 && !alnums.Has(b[len(b)-1]) {
+		b = b[:len(b)-1]
+	}
+	end := digits.SkipBack(b, len(b))
+	start := lowers.SkipBack(b, end)
+	if start == end {
+		start = uppers.SkipBack(b, end)
+	} else if start > 0 && uppers.Has(b[start-1]) {
+		start--
+	}
+	return b[:start], b[start:]
+}
+
+func anyWord(b []byte, test func(word []byte) bool) bool {
+	for rest, word := cutLastWord(b); len(word) > 0; rest, word = cutLastWord(rest) {
+		if test(word) {
+			return true
+		}
+	}
+	return false
+}
+
+// isVariable reports whether the name is written like an environment variable.
+func (n name) isVariable() bool {
+	head := n.head[bytes.LastIndexByte(n.head, ' ')+1:]
+	return count(n.word, &lowers)+count(head, &lowers)+count(n.tail, &lowers) == 0
+}
+
+// qualifiedBy reports whether the word before is in list. In "myapikey" that is any ending of three letters or more.
+func (n name) qualifiedBy(list string) bool {
+	_, word := cutLastWord(n.head)
+	if listed(list, word) {
+		return true
+	}
+	for len(word) > 3 && n.runTogether() {
+		if word = word[1:]; listed(list, word) {
+			return true
+		}
+	}
+	return false
+}
+
+func (n name) runTogether() bool {
+	last := len(n.head) - 1
+	return last >= 0 && letters.Has(n.head[last]) && (lowers.Has(n.word[0]) || uppers.Has(n.head[last]) && uppers.Has(n.word[1]))
+}
+
+func (n name) sense() sense {
+	variable := n.isVariable()
+	var s sense
+	switch {
+	case listed(" key keys ", n.word):
+		if n.qualifiedBy(keyQualifiers) || variable && bytes.HasSuffix(n.head, []byte("_")) && !n.qualifiedBy(plainQualifiers) {
+			s = issued
+		}
+		if n.qualifiedBy(" secret ") {
+			s = phrase
+		}
+	case listed(" token tokens ", n.word):
+		// AWS calls its idempotency ids ClientToken, and .NET an assembly's id PublicKeyToken.
+		if !n.qualifiedBy(plainQualifiers) && (variable || !n.qualifiedBy(" client ")) {
+			s = issued
+		}
+	case listed(" secret secrets ", n.word):
+		s = phrase
+	case listed(" password passwords passwd passphrase passcode ", n.word):
+		s = password
+	case listed(" pass pw pwd ", n.word): // not bypass, nor the shell's OLDPWD
+		if !n.runTogether() || n.qualifiedBy(" db ssh user require store key root admin smtp mail ftp sql bind ") {
+			s = password
+		}
+	case listed(" auth authorization cred creds credential credentials pat psk ", n.word):
+		if !n.runTogether() || n.qualifiedBy(" master basic redis cli ") {
+			s = issued
+		}
+	case listed(" salt ", n.word) && variable:
+		s = phrase
+	}
+	switch {
+	case s == ordinary || anyWord(n.head, func(w []byte) bool { return listed(publicWords, w) }):
+		return ordinary
+	case anyWord(n.tail, func(w []byte) bool {
+		if variable && len(n.word) > 4 || variable && n.word[0] == 'K' {
+			return listed(plainSuffixes, w)
+		}
+		return digits.Skip(w, 0) < len(w) && !listed(valueSuffixes, w)
+	}):
+		return ordinary
+	case !variable && listed(" token tokens auth credential credentials ", n.word) && !n.qualifiedBy(keyQualifiers+"refresh bearer "):
+		return vague
+	}
+	return s
+}
+
+// IsPosition reports whether a JSON member of this name holds a cursor, a page token or the like.
+func IsPosition(key string) bool {
+	return sieve.ContainsAny([]byte(key), []string{"cursor", "page", "paging", "pagination", "continu", "next", "after", "before", "resume", "sync", "marker"})
+}

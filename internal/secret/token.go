@@ -1,0 +1,185 @@
+package secret
+
+import (
+	"bytes"
+	"math"
+	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/sieve"
+)
+
+// The two halves of ASCII, as a [sieve.Set] holds them.
+const (
+	digitBits  = (1<<10 - 1) << '0'
+	upperBits  = (1<<26 - 1) << ('A' - 64)
+	lowerBits  = (1<<26 - 1) << ('a' - 64)
+	hexBits    = 63<<('A'-64) | 63<<('a'-64)
+	wordBits   = upperBits | lowerBits | 1<<('_'-64)
+	base64Bits = digitBits | 1<<'+' | 1<<'/' | 1<<'='
+)
+
+var (
+	digits   = sieve.Set{digitBits}
+	hexes    = sieve.Set{digitBits, hexBits}
+	uuids    = sieve.Set{digitBits | 1<<'-', hexBits}
+	uppers   = sieve.Set{0, upperBits}
+	lowers   = sieve.Set{0, lowerBits}
+	letters  = sieve.Set{0, upperBits | lowerBits}
+	alnums   = sieve.Set{digitBits, upperBits | lowerBits}
+	words    = sieve.Set{digitBits, wordBits}
+	urlSafe  = sieve.Set{digitBits | 1<<'-', wordBits}
+	dotted   = sieve.Set{digitBits | 1<<'-' | 1<<'.', wordBits}
+	base64s  = sieve.Set{base64Bits, upperBits | lowerBits}
+	eitherOf = sieve.Set{base64Bits | 1<<'-', wordBits} // the two base64 alphabets
+)
+
+// alphabets are the names that a shape may use.
+var alphabets = [...]struct {
+	name, what string
+	set        *sieve.Set
+}{
+	{"alnum", "letters and digits", &alnums},
+	{"url", "letters, digits, `-` and `_`", &urlSafe},
+	{"hex", "hexadecimal digits", &hexes},
+	{"digit", "digits", &digits},
+	{"upper", "capitals and digits", &sieve.Set{digitBits, upperBits}},
+	{"lower", "small letters and digits", &sieve.Set{digitBits, lowerBits}},
+	{"uuid", "hexadecimal digits and `-`", &uuids},
+	{"word", "letters, digits and `_`", &words},
+	{"dotted", "`url` and `.`", &dotted},
+	{"tilde", "`dotted` and `~`", &sieve.Set{digitBits | 1<<'-' | 1<<'.', wordBits | 1<<('~'-64)}},
+	{"base64", "letters, digits, `+`, `/` and `=`", &base64s},
+	{"mixed", "`base64` and `url`", &eitherOf},
+	{"escaped", "`mixed` and `%`", &sieve.Set{base64Bits | 1<<'-' | 1<<'%', wordBits}},
+}
+
+// A part is one <alphabet n-m> of a shape.
+type part struct {
+	set      *sieve.Set
+	min, max int
+}
+
+// cutPart reads the part that shape starts with.
+func cutPart(shape string) (p part, rest string) {
+	for i := range alphabets {
+		if a := &alphabets[i]; shape[1] == a.name[0] && strings.HasPrefix(shape[1:], a.name) {
+			p.set, rest = a.set, shape[len(a.name)+2:]
+			break
+		}
+	}
+	number := func() (n int) {
+		for ; digits.Has(rest[0]); rest = rest[1:] {
+			n = n*10 + int(rest[0]-'0')
+		}
+		return n
+	}
+	p.min = number()
+	switch p.max = p.min; rest[0] {
+	case '+':
+		p.max, rest = math.MaxInt, rest[1:]
+	case '-':
+		rest = rest[1:]
+		p.max = number()
+	}
+	return p, rest[1:]
+}
+
+// longMiss is how far a failed match must have read for its kind not to be tried again within that text.
+// Without this, a long run of anchors would take quadratic time.
+const longMiss = 128
+
+// token examines an anchor of the catalog at text[at:].
+func (s *Search) token(text []byte, c *cue, at int) {
+	body := at + len(c.literal)
+	if string(text[at:body]) != c.literal {
+		return
+	}
+	start := at
+	if c.before != "" {
+		p, _ := cutPart(c.before)
+		floor := max(at-p.max, 0)
+		if start = floor + p.set.SkipBack(text[floor:], at-floor); at-start < p.min {
+			return
+		}
+		if bytes.HasSuffix(text[:start], []byte("/bot")) { // Telegram's URLs run straight into the token
+			s.finishToken(text, c, start, start, body)
+			return
+		}
+		body, at = start, body
+	} else {
+		at = body
+	}
+	if !alnums.Has(text[start]) || startsWord(text, start) {
+		s.finishToken(text, c, start, body, at)
+	}
+}
+
+// finishToken matches the rest of the shape from text[at:]. What should be random starts at text[body].
+func (s *Search) finishToken(text []byte, c *cue, start, body, at int) {
+	from, end, ok := matchShape(c.after, text, at)
+	if from > 0 {
+		start, body = from, from
+	}
+	if ok = ok && !isFiller(text[body:end]) && !isProse(text[body:end]) && (len(c.literal) > 4 || !inBlob(text, start, end)); ok {
+		s.Found = append(s.Found, Span{Start: start, End: end, Kind: catalog[c.slot].name, Certain: true, Rank: len(c.literal)*2 + 1})
+	}
+	if ok || end-at > longMiss {
+		s.resume[c.slot] = end
+	}
+}
+
+// matchShape returns where shape's ^ fell, or 0, and how far it read.
+func matchShape(shape string, text []byte, at int) (from, end int, ok bool) {
+	for shape != "" {
+		switch {
+		case shape[0] == '^':
+			from, shape = at, shape[1:]
+		case shape[0] == '<':
+			var p part
+			p, shape = cutPart(shape)
+			start := at
+			at = p.set.Skip(text[:start+min(p.max, len(text)-start)], start)
+			for shape == "" && at > start+p.min && text[at-1] == '.' { // a full stop
+				at--
+			}
+			if at-start < p.min {
+				return 0, at, false
+			}
+		case at < len(text) && text[at] == shape[0]:
+			at, shape = at+1, shape[1:]
+		default:
+			return 0, at, false
+		}
+	}
+	return from, at, at == len(text) || !alnums.Has(text[at])
+}
+
+// startsWord reports whether text[at] does not continue a word. An escape such as \n, %20 or a color code is no word.
+func startsWord(text []byte, at int) bool {
+	if at == 0 || !alnums.Has(text[at-1]) {
+		return true
+	}
+	before := text[max(at-16, 0):at]
+	switch run := len(before) - alnums.SkipBack(before, len(before)); {
+	case run == len(before):
+		return false
+	case before[len(before)-run-1] == '\\':
+		return run == 1 || run == 3 && before[len(before)-run] == 'x' || run == 5 && before[len(before)-run] == 'u'
+	case before[len(before)-run-1] == '%':
+		return run == 2
+	default:
+		opener := before[len(before)-run-1]
+		return (opener == '[' || opener == ';') && run <= 4 && digits.Skip(before, len(before)-run) == len(before)-1 &&
+			(text[at-1] == 'm' || text[at-1] == 'K')
+	}
+}
+
+// inBlob reports whether text[start:end] is only a piece of encoded data, where any short prefix turns up by chance.
+func inBlob(text []byte, start, end int) bool {
+	const enough = 24
+	data := func(b []byte) bool {
+		return len(b) == enough && eitherOf.Skip(b, 0) == enough && uuids.Skip(b, 0) < enough/2 &&
+			!bytes.Contains(b, []byte("=")) && bytes.ContainsAny(b, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") && wordiness(b) < randomBelow
+	}
+	return data(text[max(start-enough, 0):start]) || end < len(text) && text[end] == '+' && data(text[end:min(end+enough, len(text))])
+}
