@@ -11,6 +11,7 @@ rules:
       - path:
           access: [delete_tree]
           in: ["${PROJECT_DIR}{,/[*]}", "${PROJECT_DIR}/.git{,/[*],/objects,/refs}", "${HOME}", "${TMPDIR}", /tmp]
+      - path: {access: [delete_tree], in: ["~/*"], not_in: ["${PROJECT_DIR}/**", "${TMPDIR}/*"]} # a home inside the temp folder
     action: deny
     message: This deletes a tree outside the project, the project itself or its .git, or one whose place is not known. Name a folder inside the project or the temp folder in full, or ask the user to delete it.
 

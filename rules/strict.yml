@@ -25,6 +25,10 @@ rules:
       - tool: list_allowed_directories
     action: allow
 
+  - name: allow-planning # clients' own tools that touch nothing; hooks see these too
+    match: {tool: "{TodoWrite,EnterPlanMode,ExitPlanMode,AskUserQuestion,ToolSearch,update_plan,write_todos,ask_user}"}
+    action: allow
+
 outbound_rules:
   - name: block-planted-text
     match: {injection: true}
@@ -34,6 +38,8 @@ outbound_rules:
 tests:
   - {tool: read_text_file, arguments: {path: src/app.py}, expect: allow, rule: allow-project-files}
   - {tool: move_file, arguments: {source: a.txt, destination: docs/a.txt}, expect: allow}
+  - {tool: Grep, arguments: {pattern: main}, expect: allow}
+  - {tool: update_plan, arguments: {plan: []}, expect: allow, rule: allow-planning}
   - {tool: list_directory, arguments: {path: .}, expect: allow}
   - {tool: read_multiple_files, arguments: {paths: [a.txt, /etc/hosts]}, expect: deny}
   - {tool: read_text_file, arguments: {path: .env}, expect: deny, rule: block-env-files}

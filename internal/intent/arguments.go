@@ -116,6 +116,8 @@ func (r *reader) argument(name string, parent argument) argument {
 	}
 	a := readArgument(name)
 	switch {
+	case name == "pattern" && r.tool.is(searches) && r.tool.verb == inspects:
+		a.kind = globKind
 	case a.kind == unknownKind && parent.kind == textKind:
 		a.kind = textKind
 	case parent.declared != 0 && (a.kind == unknownKind || a.kind == parent.kind):
@@ -203,7 +205,7 @@ func (r *reader) text(v wire.Value, a argument, s *scope) {
 			r.byShape(v, a, s)
 		}
 	case globKind:
-		if r.tool.verb == reads && bytes.ContainsAny(v.Bytes(), "./*") {
+		if glob := v.Bytes(); (r.tool.verb == reads || r.tool.is(searches)) && bytes.ContainsAny(glob, "./*") && glob[0] != '!' {
 			r.pathArgument(v.Text(), a, s)
 		}
 	case scriptKind, codeKind:

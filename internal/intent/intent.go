@@ -119,5 +119,8 @@ func Of(call Call, env *paths.Env) Intent {
 		r.url(call.URI, shell.Read, &top)
 	}
 	r.value(call.Arguments, argument{}, &top)
+	if r.tool.is(searches) && len(r.Paths) == 0 && len(r.Commands) == 0 {
+		r.pathArgument(".", argument{}, &top)
+	}
 	return r.Intent
 }

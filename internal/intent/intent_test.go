@@ -81,6 +81,8 @@ func TestPathsByNameAndVerb(t *testing.T) {
 		{`str_replace_based_edit_tool {"command": "view", "path": "a"}`, "read a"},
 		{`str_replace_editor {"command": "create", "path": "a", "file_text": "x"}`, "write a"},
 		{`Grep {"pattern": "/a", "glob": "*.go"}`, "read *.go"},
+		{`Grep {"pattern": "a", "glob": "!.env"}`, "read ~/app"},
+		{`Glob {"pattern": "../*.go"}`, "inspect ~/*.go"},
 		{`git_add {"repo_path": "/r", "files": ["a"]}`, "read /r; read /r/a → a"},
 		{`read_file {"path": "a\u0000.txt"}`, "read a"},
 		{`read_file {"path": "https://example.com/a"}`, "host example.com"},

@@ -104,6 +104,7 @@ const (
 	fetches                       // it fetches what it is given
 	connects                      // it signs in somewhere with the key it is given
 	describes                     // it talks about a command without running it
+	searches                      // it starts from the working folder unless given a path
 	local                         // its paths are on this machine, even beside owner and repo
 )
 

@@ -35,6 +35,7 @@ var toolTraits = []row[trait]{
 	{editor, `editor str`},
 	{patches, `patch diff`},
 	{fetches, `fetch`},
+	{searches, `grep rg ripgrep glob`},
 	{local, `upload attach download clone local`},
 }
 
@@ -75,7 +76,7 @@ var argumentPairs = []row[kind]{
 	{folderKind, `dir.name directory.name folder.name dir.path directory.path folder.path`},
 	{cwdKind, `working.dir working.directory working.folder work.dir current.dir current.directory exec.dir
 		repo.path repository.path`},
-	{globKind, `file.pattern files.pattern include.pattern file.mask`},
+	{globKind, `file.pattern files.pattern include.pattern glob.pattern file.mask`},
 	{commandKind, `command.line cmd.line command.string command.text`},
 	{hostKind, `host.name ip.address server.address`},
 	{patchKind, `patch.text patch.content diff.text diff.content`},
