@@ -102,7 +102,10 @@ func parse(pattern string) (alternatives []string, negated bool, err error) {
 
 // expandBraces appends the alternatives of a valid pattern. It stops just past maxAlternatives.
 func expandBraces(dst []string, pattern string) []string {
-	var choices []string
+	if !strings.Contains(pattern, "{") {
+		return append(dst, pattern)
+	}
+	choices := make([]string, 0, 16)
 	open, start, depth := 0, 0, 0
 	for i := 0; i < len(pattern) && len(dst) <= maxAlternatives; i = next(pattern, i) {
 		switch c := pattern[i]; {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/mcpwall/mcpwall/internal/intent"
 	"github.com/mcpwall/mcpwall/internal/paths"
@@ -24,10 +25,12 @@ type lazyRoutes struct {
 	routes []route
 }
 
-// A route is one compiled pattern.
+// A route is one pattern. Two cheap tests turn nearly every path away, so most routes are never compiled.
 type route struct {
-	segments
-	needs uint64 // the bits of its literal names, which a matching path must have too
+	pattern  string
+	needs    uint64 // the bits of its literal names, which a matching path must have too
+	ending   string // the literal text that a matching path must end with
+	compiled atomic.Pointer[segments]
 }
 
 func newPathSet(patterns []string, env *paths.Env) (*pathSet, error) {
@@ -96,6 +99,10 @@ func (s *pathSet) routes(fold bool) []route {
 				if fold {
 					text = paths.Fold(text)
 				}
+				if !strings.Contains(strings.TrimSuffix(strings.TrimPrefix(text, "**/"), "/**"), "**") {
+					lazy.routes = append(lazy.routes, newRoute(text))
+					continue
+				}
 				for _, text := range splitDoubleStars(text) {
 					lazy.routes = append(lazy.routes, newRoute(text))
 				}
@@ -124,13 +131,33 @@ func (s *pathSet) spellings(pattern string) []string {
 }
 
 func newRoute(pattern string) route {
-	r := route{segments: newSegments(pattern)}
-	for i := range r.segments {
-		if s := &r.segments[i]; !s.wild {
-			r.needs |= bit(s.prefix)
+	needs, start, literalFrom := uint64(0), 0, 0
+	for i := 0; i <= len(pattern); i++ {
+		switch {
+		case i == len(pattern) || pattern[i] == '/':
+			if literalFrom <= start {
+				needs |= bit(pattern[start:i])
+			}
+			start = i + 1
+		case pattern[i] == '*' || pattern[i] == '?' || pattern[i] == '[' || pattern[i] == '\\':
+			literalFrom = next(pattern, i)
+			i = literalFrom - 1
 		}
 	}
-	return r
+	return route{pattern: pattern, needs: needs, ending: pattern[max(literalFrom, strings.LastIndexByte(pattern, '/')+1):]}
+}
+
+func (r *route) segments() segments {
+	list := r.compiled.Load()
+	if list == nil {
+		list = new(newSegments(r.pattern))
+		r.compiled.Store(list)
+	}
+	return *list
+}
+
+func (r *route) match(text string) bool {
+	return strings.HasSuffix(text, r.ending) && r.segments().match(text)
 }
 
 // bit hashes a name to one of 64 bits, cheaply.
@@ -194,7 +221,7 @@ func (s *pathSet) touches(p *subject) bool {
 	routes := s.routes(p.fold)
 	for i := range routes {
 		r := &routes[i]
-		if r.needs&^p.has == 0 && r.match(text) || p.reach != nowhere && s.reaches(p, r.segments) {
+		if r.needs&^p.has == 0 && r.match(text) || p.reach != nowhere && s.reaches(p, r.segments()) {
 			return true
 		}
 	}
@@ -238,7 +265,7 @@ func (s *pathSet) covers(p *subject) bool {
 	routes := s.routes(p.fold)
 	for i := range routes {
 		r := &routes[i]
-		if r.needs&^p.has != 0 || !known && (text == "" || !r.segments[0].deep) {
+		if r.needs&^p.has != 0 || !known && (text == "" || !strings.HasPrefix(r.pattern, "**/")) {
 			continue
 		}
 		if p.below && r.match(text+someName) && r.match(text+someName+someName) || !p.below && r.match(text) {
