@@ -2,11 +2,14 @@ package config
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v4"
@@ -72,7 +75,7 @@ func WithoutTests(data []byte) []byte {
 
 // parseYAML returns the root of the one document in data.
 func parseYAML(file string, data []byte) (*yaml.Node, error) {
-	loader, err := yaml.NewLoader(bytes.NewReader(data))
+	loader, err := yaml.NewLoader(bytes.NewReader(joinSurrogates(data)))
 	if err != nil {
 		return nil, &Error{File: file, Err: err}
 	}
@@ -94,6 +97,20 @@ func parseYAML(file string, data []byte) (*yaml.Node, error) {
 			root = doc.Content[0]
 		}
 	}
+}
+
+// joinSurrogates rewrites the one thing in JSON that is not YAML: a character past U+FFFF that is
+// escaped as two halves. Lines stay where they are.
+func joinSurrogates(data []byte) []byte {
+	if !bytes.Contains(data, []byte(`\u`)) || !json.Valid(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+		return data
+	}
+	escapes := regexp.MustCompile(`(?i)\\\\|\\ud[89ab]..\\ud[c-f]..`)
+	return escapes.ReplaceAllFunc(data, func(escape []byte) []byte {
+		var character string
+		_ = json.Unmarshal([]byte(`"`+string(escape)+`"`), &character) // it is a part of valid JSON
+		return []byte(strings.Trim(strconv.QuoteToASCII(character), `"`))
+	})
 }
 
 // syntaxHints pairs words of the YAML library's errors with the usual mistake behind them.

@@ -2,9 +2,12 @@ package config
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -115,7 +118,22 @@ func appendScalar(out []byte, n *yaml.Node) []byte {
 	return appendString(out, n.Value)
 }
 
+// appendString escapes all that is not printable, since the JSON may go to a terminal.
 func appendString(out []byte, s string) []byte {
-	quoted, _ := json.Marshal(s) // a string always can be
-	return append(out, quoted...)
+	out = append(out, '"')
+	for _, r := range s {
+		switch {
+		case r == '"' || r == '\\':
+			out = append(out, '\\', byte(r))
+		case r == '\n':
+			out = append(out, `\n`...)
+		case strconv.IsPrint(r):
+			out = utf8.AppendRune(out, r)
+		default:
+			for _, unit := range utf16.AppendRune(nil, r) {
+				out = fmt.Appendf(out, `\u%04x`, unit)
+			}
+		}
+	}
+	return append(out, '"')
 }

@@ -75,10 +75,15 @@ type compiler struct {
 	injection bool
 	catalogs  []*catalog
 	warnings  []string
+	spent     int // see spend
 }
 
+const maxWarnings = 50
+
 func (c *compiler) warn(format string, args ...any) {
-	c.warnings = append(c.warnings, fmt.Sprintf(format, args...))
+	if len(c.warnings) < maxWarnings {
+		c.warnings = append(c.warnings, fmt.Sprintf(format, args...))
+	}
 }
 
 // A builder compiles the parts of one file, and keeps the first fault.
@@ -96,6 +101,7 @@ func (b *builder) check(line int, err error) {
 
 func (l *loader) compile(f *file) error {
 	b := builder{compiler: &l.compiler, file: f, err: l.compileSettings(f)}
+	f.limits = b.limits(f.doc.Settings.RateLimit)
 	lines := map[string]int{}
 	for _, source := range f.doc.Rules {
 		r := b.rule(source.Name, source.Action, source.Message, lines)
@@ -130,6 +136,9 @@ func (l *loader) compile(f *file) error {
 	return b.err
 }
 
+// plainMessages start the message of a rule that has none.
+var plainMessages = [...]string{Deny: "Refused", Hide: "Hidden", Ask: "Held for approval", Redact: "Masked", LogOnly: "Logged"}
+
 // rule compiles all but the match. lines holds the names of the rules before it.
 func (b *builder) rule(name, action, message config.Text, lines map[string]int) *rule {
 	if first, seen := lines[name.Value]; seen {
@@ -141,7 +150,7 @@ func (b *builder) rule(name, action, message config.Text, lines map[string]int) 
 	r := &rule{name: name.Value, origin: b.file.at(name.Line), action: actionNamed(action.Value)}
 	r.message = strings.ReplaceAll(b.text(strings.TrimSpace(message.Value), nil), paths.Nowhere, "the project")
 	if r.message == "" && r.action != Allow {
-		r.message = "The policy's rule " + strconv.Quote(r.name) + " says " + action.Value
+		r.message = plainMessages[r.action] + " by rule " + strconv.Quote(r.name)
 	}
 	return r
 }
@@ -170,13 +179,13 @@ func (b *builder) matcher(source *config.Match) *matcher {
 		m.needsProject = m.needsProject || slices.ContainsFunc([]config.Text{a.Pattern, a.Regex, a.NotUnder}, namesProject)
 	}
 	if p := source.Path; p != nil {
-		m.path = listed(b, p.Line, p.In, p.NotIn, func(in, notIn []string) (*match.Path, error) {
+		m.path = fromLists(b, p.Line, p.In, p.NotIn, func(in, notIn []string) (*match.Path, error) {
 			return match.NewPath(in, notIn, p.Access.Strings(), b.machine)
 		})
 		m.needsProject = m.needsProject || slices.ContainsFunc(p.In, namesProject) || slices.ContainsFunc(p.NotIn, namesProject)
 	}
 	if c := source.Command; c != nil {
-		m.command = listed(b, c.Line, c.Program, c.Args, func(program, args []string) (*match.Command, error) {
+		m.command = fromLists(b, c.Line, c.Program, c.Args, func(program, args []string) (*match.Command, error) {
 			for i := range args {
 				args[i] = b.text(args[i], match.QuoteGlob)
 			}
@@ -184,15 +193,18 @@ func (b *builder) matcher(source *config.Match) *matcher {
 		})
 	}
 	if h := source.Host; h != nil {
-		m.host = listed(b, h.Line, h.In, h.NotIn, match.NewHost)
+		m.host = fromLists(b, h.Line, h.In, h.NotIn, match.NewHost)
 	}
 	return m
 }
 
 func namesProject(t config.Text) bool { return strings.Contains(t.Value, "${PROJECT_DIR}") }
 
-// listed builds a matcher from two lists of patterns. To give a fault its line, it tries them singly.
-func listed[M any](b *builder, line int, first, second config.Texts, build func(first, second []string) (*M, error)) *M {
+// fromLists builds a matcher from two lists of patterns. To give a fault its line, it tries them singly.
+func fromLists[M any](b *builder, line int, first, second config.Texts, build func(first, second []string) (*M, error)) *M {
+	if !b.afford(first...) || !b.afford(second...) {
+		return nil
+	}
 	m, err := build(first.Strings(), second.Strings())
 	if err == nil {
 		return m
@@ -217,7 +229,7 @@ func (b *builder) argument(name string, source config.Argument) argument {
 	if !source.Regex.IsZero() {
 		a.regex = b.regex(source.Regex, false)
 	}
-	if !source.Pattern.IsZero() {
+	if !source.Pattern.IsZero() && b.afford(source.Pattern) {
 		a.pattern, err = match.NewPattern(source.Pattern.Value, b.machine)
 		b.check(source.Pattern.Line, err)
 	}
@@ -254,6 +266,9 @@ func (b *builder) scope(source config.Scope) scope {
 }
 
 func (b *builder) names(patterns config.Texts) names {
+	if !b.afford(patterns...) {
+		return nil
+	}
 	var globs names
 	for _, p := range patterns {
 		glob, err := match.Name(p.Value)

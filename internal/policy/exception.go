@@ -205,7 +205,8 @@ func (o *offerer) describe(m *config.Match, it item, exact bool) {
 		c := in.Commands[it.index]
 		m.Command = orNew(m.Command)
 		m.Command.Program = union(m.Command.Program, o.globs(c.Program))
-		if exact {
+		// A password may be known only by the words around it, so they go or stay together.
+		if words := c.String(); exact && len(words) <= maxOfferedText && o.harmless(words) {
 			m.Command.Args = o.globs(c.Args...)
 		}
 	case pathKind:
@@ -261,7 +262,7 @@ func (o *offerer) byArguments() config.Matches {
 	m := o.whole()
 	m.Arguments = map[string]config.Argument{}
 	for name, value := range o.Arguments.Members() {
-		if len(value.Raw()) > maxOfferedText || name == config.AnyValue || !o.harmless(name) {
+		if len(value.Raw()) > maxOfferedText || name == config.AnyValue || !o.harmless(name) || o.nestsSecret(name, value) {
 			continue
 		}
 		switch texts := o.regexes(name, value); len(texts) {
@@ -276,6 +277,16 @@ func (o *offerer) byArguments() config.Matches {
 		return nil
 	}
 	return config.Matches{m}
+}
+
+// nestsSecret reports whether a value holds a secret inside JSON text, where escapes could hide it
+// from withoutSecrets.
+func (o *offerer) nestsSecret(name string, v wire.Value) bool {
+	if list, ok := packedList(v); ok {
+		v = list
+	}
+	search := request{catalog: o.policy.logged}
+	return v.Kind() >= wire.Array && (search.findSecret(name, v).ok || search.failure != nil)
 }
 
 // regexes returns a regex for each text that request.value would test.

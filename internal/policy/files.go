@@ -155,6 +155,9 @@ func (r *reader) once(f *file) (*file, error) {
 	if f.doc, err = config.Parse(f.name, f.data); err != nil {
 		return nil, err
 	}
+	if len(f.doc.Extends) > maxFiles {
+		return nil, f.errorAt(f.doc.Extends[maxFiles].Line, fmt.Errorf("a file may extend at most %d others", maxFiles))
+	}
 	r.open = append(r.open, f)
 	defer func() { r.open = r.open[:len(r.open)-1] }()
 	for _, name := range f.doc.Extends {

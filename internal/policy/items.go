@@ -167,7 +167,7 @@ func (r *request) except(m *matcher, excepted itemSet) {
 			case bare:
 				out = isOperand && matched[owner] && it.known(in)
 			default:
-				out = matched[it] && (m.command == nil || !isOperand || matched[owner])
+				out = matched[it] && (m.command == nil || isOperand && matched[owner])
 			}
 			if out {
 				excepted[it] = true

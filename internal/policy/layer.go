@@ -110,6 +110,9 @@ func (l *loader) attach(to *layer, s sheet, reach []*file) error {
 	managed := rulesByName(l.managed)
 	for _, e := range s.exceptions {
 		name := e.source.Rule
+		if err := l.spend(len(named[name.Value]) * len(e.matchers) * bytesPerEntry); err != nil {
+			return s.errorAt(name.Line, err)
+		}
 		for _, r := range named[name.Value] {
 			to.exceptions[r] = append(to.exceptions[r], e)
 		}

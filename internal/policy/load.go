@@ -26,10 +26,10 @@ type Sources struct {
 	Cwd     string     // what Files are relative to
 	Managed string     // the path of the managed file; "" to look for none
 
+	// LogLevel, if set, replaces the log_level of every file but the managed one.
+	LogLevel string
 	// ProjectFile, if set, is read instead of the project's own file, and must exist.
 	ProjectFile string
-	// LogLevel, if set, comes before that of every file but the managed one.
-	LogLevel string
 	// AssumeTrust loads the project file as it will be once mcpwall trust has accepted it.
 	AssumeTrust bool
 	// Trial, if set, is an imaginary machine on which calls are judged instead, for a policy's
@@ -178,10 +178,10 @@ func (l *loader) assemble() error {
 		}
 		p.layers = append(p.layers, layer)
 	}
-	// The managed file's default actions work in its own layer, and must not hide the user's stricter ones.
-	if l.src.LogLevel != "" {
-		p.settings[logLevel] = Setting{settingRows[logLevel].key, l.src.LogLevel, "--log-level"}
+	if level := l.src.LogLevel; level != "" {
+		p.settings[logLevel] = Setting{settingRows[logLevel].key, level, "--log-level"}
 	}
+	// The managed file's default actions work in its own layer, and must not hide the user's stricter ones.
 	stricter := p.settings.tightenedBy(managed)
 	p.settings = p.settings.under(managed)
 	p.settings[defaultAction], p.settings[outboundDefault] = stricter[defaultAction], stricter[outboundDefault]

@@ -128,7 +128,7 @@ func (p *Policy) verdict(r ruling, fallback settingKey) Verdict {
 		v.Rule, v.Origin, v.Message = r.rule.name, r.rule.origin, r.rule.message
 	} else {
 		v.Origin = r.layer.settings[fallback].Origin
-		v.Message = "No rule matches, and " + settingRows[fallback].key + " is " + r.action.String()
+		v.Message = "No rule allows this, and " + settingRows[fallback].key + " is " + r.action.String() + ". The user can add an allow rule."
 	}
 	if r.failure != nil {
 		v.Message = "This could not be checked, so it is refused: " + r.failure.Error()

@@ -13,7 +13,7 @@ import (
 // built-in catalog and of the policy's patterns, also when encoded, whatever the policy ignores.
 // If the search cannot finish, the whole text is one.
 func (p *Policy) Secrets(key string, text []byte) []scan.Finding {
-	found, err := p.logged.scanner.FindInArgument(key, text)
+	found, err := p.logged.scanner.FindForLog(key, text)
 	if err != nil {
 		return []scan.Finding{{End: len(text), Class: scan.Secret, Kind: "unchecked"}}
 	}

@@ -10,7 +10,6 @@ import (
 	"strconv"
 
 	"github.com/mcpwall/mcpwall/internal/config"
-	"github.com/mcpwall/mcpwall/internal/match"
 	"github.com/mcpwall/mcpwall/internal/store"
 )
 
@@ -153,7 +152,7 @@ func (l *loader) compileSettings(f *file) error {
 			f.settings[key] = Setting{settingRows[key].key, text.Value, f.at(text.Line)}
 		}
 	}
-	return f.compileLimits()
+	return nil
 }
 
 func (l *loader) logDir(s settings) string {
@@ -203,25 +202,20 @@ func (p *Policy) Limits(tool string) []Limit {
 	return limits
 }
 
-func (f *file) compileLimits() error {
-	given := f.doc.Settings.RateLimit
+func (b *builder) limits(given *config.RateLimit) (limits []limit) {
 	if given == nil {
 		return nil
 	}
 	if given.MaxCalls > 0 {
 		all := Limit{Name: "rate_limit", MaxCalls: given.MaxCalls, WindowSeconds: given.WindowSeconds}
-		f.limits = append(f.limits, limit{all, nil, f.at(given.Line)})
+		limits = append(limits, limit{all, nil, b.file.at(given.Line)})
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(given.Tools)) {
 		size := given.Tools[pattern]
-		glob, err := match.Name(pattern)
-		if err != nil {
-			return f.errorAt(size.Line, err)
-		}
 		some := Limit{Name: "rate_limit.tools." + pattern, MaxCalls: size.MaxCalls, WindowSeconds: size.WindowSeconds}
-		f.limits = append(f.limits, limit{some, names{glob}, f.at(size.Line)})
+		limits = append(limits, limit{some, b.names(config.Texts{{Value: pattern, Line: size.Line}}), b.file.at(size.Line)})
 	}
-	return nil
+	return limits
 }
 
 // mergeLimits inherits limits key by key, like other settings.
