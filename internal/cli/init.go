@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -190,9 +191,13 @@ func (o initOptions) planPolicy(in *installer) error {
 				return err
 			}
 		}
-		if !replace && o.profile != "" {
+		switch {
+		case replace:
+		case o.profile != "":
 			warn(fmt.Sprintf("%s is kept as it is; to use the profile, put this in it: extends: [%s]", in.short(path), o.profile))
-		} else if !replace {
+		case !bytes.Contains(existing, []byte("extends")):
+			fmt.Printf("Your policy in %s is kept. To add the built-in rules, put this in it: extends: [default]\n", in.short(path))
+		default:
 			fmt.Printf("Your policy in %s is kept.\n", in.short(path))
 		}
 		if !replace || starter(o.profile) == string(existing) {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -123,8 +122,7 @@ func (in *installer) showDiff() {
 // installBinary makes sure, before any file names it, that the path to mcpwall leads to this one.
 func (in *installer) installBinary() error {
 	outdated := in.binary.Outdated()
-	named := slices.ContainsFunc(in.rewrites, func(r clients.Rewrite) bool { return strings.Contains(r.After, filepath.Base(in.binary.Path)) })
-	if outdated == "" && !named {
+	if outdated == "" && !in.plan.NamesBinary() {
 		return nil
 	}
 	if err := in.binary.Install(); err != nil {

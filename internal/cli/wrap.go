@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -36,11 +37,15 @@ func runWrap(names []string, dryRun bool) error {
 		return err
 	}
 	in.wrap(slices.DeleteFunc(servers, func(s *clients.Server) bool {
-		done := !in.needsWrapping(s)
-		if done {
+		switch {
+		case errors.Is(in.Diagnose(s), clients.ErrTypeScript):
+			fmt.Printf("Already wrapped by the TypeScript mcpwall: %s. mcpwall init switches it.\n", in.describe(s))
+		case in.needsWrapping(s):
+			return false
+		default:
 			fmt.Println("Already wrapped:", in.describe(s))
 		}
-		return done
+		return true
 	}))
 	if in.prepare(); !dryRun {
 		if err := in.installBinary(); err != nil {

@@ -187,7 +187,7 @@ func (p *Plan) AddHooks(h *Hooks) error {
 		}
 	}
 	d := p.draft(h.file)
-	d.base = d.base.WithRoot()
+	d.base, p.named = d.base.WithRoot(), true
 	d.add(changes...)
 	return nil
 }

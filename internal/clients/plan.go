@@ -18,6 +18,7 @@ import (
 type Plan struct {
 	inv    *Inventory
 	binary string
+	named  bool // a file is to name the binary
 	drafts []*draft
 }
 
@@ -33,6 +34,9 @@ type draft struct {
 
 // NewPlan starts a plan. The binary is the path by which the user's own files are to run mcpwall.
 func (inv *Inventory) NewPlan(binary string) *Plan { return &Plan{inv: inv, binary: binary} }
+
+// NamesBinary reports whether the plan writes the binary's path into a file.
+func (p *Plan) NamesBinary() bool { return p.named }
 
 func (p *Plan) draft(f *file) *draft {
 	if i := slices.IndexFunc(p.drafts, func(d *draft) bool { return d.file == f }); i >= 0 {

@@ -37,9 +37,10 @@ var (
 	reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{(\w+)\}\}|\$\{(\w+)\}`) })
 	// anyVariable matches a variable in any spelling, also those that only a client can fill in.
 	anyVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$?\{+[^}]*\}+|\$\w+`) })
-	// secretURL matches a URL with a password, a variable after its host, or a parameter named like a credential.
+	// secretURL matches a URL that may hold a credential: a password, a variable or a long token
+	// after its host, or a parameter named like one.
 	secretURL = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)://[^/]*@|[^/:][/?].*[${]|[?&][^=&]*(key|token|secret|auth|sig|pass)[^=&]*=`)
+		return regexp.MustCompile(`(?i)://[^/]*@|[^/:][/?].*([${]|[\w=-]{24})|[?&][^=&]*(key|token|secret|auth|sig|pass)[^=&]*=`)
 	})
 )
 

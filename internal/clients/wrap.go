@@ -25,6 +25,7 @@ func (p *Plan) Wrap(s *Server) error {
 	changes, err := p.inv.wrapping(s, binary)
 	if err == nil {
 		p.draft(s.file).add(changes...)
+		p.named = p.named || s.Scope != ProjectScope
 	}
 	return err
 }
