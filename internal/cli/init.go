@@ -64,7 +64,14 @@ func newInitCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Find the MCP servers in your clients and protect them",
 		Args:  cobra.NoArgs,
-		RunE:  func(*cobra.Command, []string) error { return o.run() },
+		RunE: func(*cobra.Command, []string) error {
+			err := o.run()
+			if errors.Is(err, errCanceled) {
+				fmt.Println("Nothing was changed.")
+				return statusRefused
+			}
+			return err
+		},
 	}
 	cmd.Flags().StringVar(&o.profile, "profile", "", "the policy to start from: local-dev (default), company-laptop or strict")
 	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "ask nothing")
@@ -111,15 +118,12 @@ func (o initOptions) run() error {
 		fmt.Println("No file needs a change.")
 	} else if !o.yes && !o.dryRun {
 		in.showDiff()
+		in.showNotes()
 		if yes, err := confirm("Write these changes?"); !yes {
 			return cmp.Or(err, errCanceled)
 		}
 	}
-	if !o.dryRun {
-		if err := in.installBinary(); err != nil {
-			return err
-		}
-	}
+	in.refresh = true
 	return in.finish(o.dryRun, "mcpwall unwrap --all")
 }
 
@@ -157,12 +161,14 @@ func (o initOptions) chooseServers(in *installer) ([]*clients.Server, error) {
 		note, wanted := "", s.Kind == clients.Stdio || s.Wrapped() || o.remote
 		switch obstacle := in.Obstacle(s); {
 		case obstacle != nil:
-			fmt.Printf("%s cannot be wrapped: %s\n", in.describe(s), display.Line(obstacle.Error()))
+			in.note("%s cannot be wrapped: %v", in.describe(s), obstacle)
 			continue
+		case errors.Is(in.Diagnose(s), clients.ErrTypeScript):
+			note = "switch from the TypeScript mcpwall"
 		case s.Wrapped():
-			note = "switch: " + display.Line(in.Diagnose(s).Error())
+			note = "repair: " + display.Line(in.Diagnose(s).Error())
 		case s.Kind == clients.Remote:
-			note = "remote; a sign-in does not carry over"
+			note = "remote"
 		case s.Disabled:
 			note = "switched off"
 		}
@@ -171,7 +177,7 @@ func (o initOptions) chooseServers(in *installer) ([]*clients.Server, error) {
 	}
 	chosen, err := choose(o, "Servers to protect:", offered, rows, ticked)
 	if left := len(offered) - len(chosen); left > 0 && !o.picking {
-		fmt.Printf("Remote servers left unprotected: %d. To wrap them too, add --remote.\n", left)
+		in.note("This leaves %s unprotected; --remote wraps those too.", count(left, "remote server"))
 	}
 	return chosen, err
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -18,7 +19,9 @@ type installer struct {
 	plan     *clients.Plan
 	steps    []step
 	rewrites []clients.Rewrite
-	failed   bool // something that was asked for cannot be done
+	notes    []string // what to know before saying yes, kept until a long diff has gone by
+	refresh  bool     // bring an older copy of mcpwall up to date, even if no file is to name it
+	failed   bool     // something that was asked for cannot be done
 }
 
 // A step is one thing that the plan does, to be reported once its file is written.
@@ -41,6 +44,17 @@ func (in *installer) leave(what string, why error) {
 	warn(fmt.Sprintf("%s is left alone: %s", what, display.Line(why.Error())))
 }
 
+func (in *installer) note(format string, args ...any) {
+	in.notes = append(in.notes, display.Line(fmt.Sprintf(format, args...)))
+}
+
+func (in *installer) showNotes() {
+	for _, note := range in.notes {
+		fmt.Println(display.PainterFor(os.Stdout).Paint(display.Yellow, note))
+	}
+	in.notes = nil
+}
+
 func (in *installer) leaveFiles(problems []clients.Problem) {
 	for _, problem := range problems {
 		in.leave(in.short(problem.File), problem.Err)
@@ -61,7 +75,7 @@ func (in *installer) named(names []string) (servers []*clients.Server, err error
 	return servers, nil
 }
 
-// wrap plans to wrap servers, and says first what the user has to know about that.
+// wrap plans to wrap servers, and notes what the user has to know about that.
 func (in *installer) wrap(servers []*clients.Server) {
 	var shared, signIn bool
 	for _, s := range servers {
@@ -75,18 +89,18 @@ func (in *installer) wrap(servers []*clients.Server) {
 		}
 		in.steps = append(in.steps, step{s.File, verb + in.describe(s), s.Client})
 		for _, caution := range s.Cautions() {
-			fmt.Printf("Note on %s: %s.\n", display.Line(s.Name), caution)
+			in.note("Note on %s: %s.", display.Line(s.Name), caution)
 		}
 		shared = shared || s.Scope == clients.ProjectScope
 		signIn = signIn || s.Kind == clients.Remote && !s.Wrapped()
 	}
 	if signIn {
-		fmt.Println("A sign-in that a client holds for a remote server does not carry over. Where one is needed, run: mcpwall login NAME")
+		in.note("A sign-in that a client holds for a remote server does not carry over. Where one is needed, run: mcpwall login NAME")
 	}
 	if shared {
-		fmt.Println("Project files get the bare name mcpwall, so whoever shares them needs it on the PATH.")
+		in.note("Project files get the bare name mcpwall, so whoever shares them needs it on the PATH.")
 		if err := in.DiagnoseName(); err != nil {
-			warn(fmt.Sprintf("the project's servers will not start until this mcpwall is on the PATH: %v", err))
+			in.note("The project's servers will not start until this mcpwall is on yours: %v.", err)
 		}
 	}
 }
@@ -122,7 +136,7 @@ func (in *installer) showDiff() {
 // installBinary makes sure, before any file names it, that the path to mcpwall leads to this one.
 func (in *installer) installBinary() error {
 	outdated := in.binary.Outdated()
-	if outdated == "" && !in.plan.NamesBinary() {
+	if !in.plan.NamesBinary() && (outdated == "" || !in.refresh) {
 		return nil
 	}
 	if err := in.binary.Install(); err != nil {
@@ -166,8 +180,13 @@ func (in *installer) write(undo string) {
 func (in *installer) finish(dryRun bool, undo string) error {
 	if dryRun {
 		in.showDiff()
+		in.showNotes()
 		fmt.Println("Dry run: nothing was written.")
 	} else {
+		in.showNotes()
+		if err := in.installBinary(); err != nil {
+			return err
+		}
 		in.write(undo)
 	}
 	if in.failed {

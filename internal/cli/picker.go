@@ -12,7 +12,7 @@ import (
 	"github.com/mcpwall/mcpwall/internal/display"
 )
 
-var errCanceled = errors.New("canceled; nothing was changed")
+var errCanceled = errors.New("canceled")
 
 // A picker is a list to choose from with the keyboard.
 type picker struct {
@@ -45,8 +45,8 @@ func (p *picker) run(summary func() string) error {
 	fmt.Print("\x1b[?25l\x1b[?7l")
 	paint, erase := display.PainterFor(os.Stdout), ""
 	for done := false; !done && err == nil; {
-		_, height, _ := term.GetSize(int(os.Stdout.Fd()))
-		lines := p.frame(paint, height)
+		width, height, _ := term.GetSize(int(os.Stdout.Fd()))
+		lines := p.frame(paint, width, height)
 		fmt.Print(erase, strings.Join(lines, "\r\n"))
 		erase = fmt.Sprintf("\r\x1b[%dA\x1b[J", len(lines)-1)
 		done, err = p.press(readKey())
@@ -92,8 +92,8 @@ func (p *picker) press(key string) (done bool, err error) {
 	return false, nil
 }
 
-// frame draws as much of the list as fits in height lines, scrolled to the cursor.
-func (p *picker) frame(paint display.Painter, height int) []string {
+// frame draws as much of the list as fits the terminal, scrolled to the cursor.
+func (p *picker) frame(paint display.Painter, width, height int) []string {
 	const otherLines = 3 // the title, the help and one to spare
 	shown := len(p.rows)
 	if height > otherLines {
@@ -103,6 +103,9 @@ func (p *picker) frame(paint display.Painter, height int) []string {
 	lines := []string{paint.Paint(display.Bold, p.title)}
 	for i := p.top; i < p.top+shown; i++ {
 		pointer, box, row := "  ", "", p.rows[i]
+		if room := width - len("> [x] "); room > 0 && len([]rune(row)) > room {
+			row = string([]rune(row)[:room-1]) + "…"
+		}
 		if i == p.cursor {
 			pointer, row = paint.Paint(display.Cyan, "> "), paint.Paint(display.Cyan, row)
 		}

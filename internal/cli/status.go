@@ -288,7 +288,7 @@ func (m *machine) print(r *statusReport) {
 		if slices.ContainsFunc(r.Servers, func(s serverStatus) bool { return s.State == stateUnprotected && s.Kind == clients.Remote }) {
 			advice += " --remote"
 		}
-		fmt.Printf("Unprotected: %d of %d servers. To protect them, run: %s\n", n, len(r.Servers)-r.count(stateOff), advice)
+		fmt.Printf("%s unprotected. To change that, run: %s\n", count(n, "server"), advice)
 	} else if r.count(stateTypeScript) > 0 {
 		fmt.Println("To switch from the TypeScript mcpwall, run: mcpwall init")
 	}

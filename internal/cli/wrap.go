@@ -47,11 +47,7 @@ func runWrap(names []string, dryRun bool) error {
 		}
 		return true
 	}))
-	if in.prepare(); !dryRun {
-		if err := in.installBinary(); err != nil {
-			return err
-		}
-	}
+	in.prepare()
 	return in.finish(dryRun, "mcpwall unwrap NAME")
 }
 
