@@ -2,6 +2,8 @@ package policy
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
@@ -29,7 +31,7 @@ type file struct {
 	name    string // its path, or "pack NAME"
 	id      string // the same after links
 	pack    string // "" for a file on disk
-	data    []byte
+	sum     string // of its text
 	doc     *config.Document
 	extends []*file
 	compiled
@@ -72,7 +74,7 @@ func (r *reader) named(name, dir string) (*file, error) {
 		if !r.withTests {
 			data = config.WithoutTests(data)
 		}
-		return r.once(&file{name: "pack " + name, id: "pack " + name, pack: name, data: data})
+		return r.once(&file{name: "pack " + name, id: "pack " + name, pack: name}, data)
 	}
 	path, err := resolve(r.env, name, dir)
 	if err != nil {
@@ -116,7 +118,7 @@ func (r *reader) ifPresent(path string) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.once(&file{name: path, id: id, data: s.data})
+	return r.once(&file{name: path, id: id}, s.data)
 }
 
 // read reads a file and remembers how it was, also if it is absent.
@@ -139,7 +141,7 @@ func (r *reader) read(path string) (stamp, error) {
 }
 
 // once parses f and what it extends, unless that has been done.
-func (r *reader) once(f *file) (*file, error) {
+func (r *reader) once(f *file, data []byte) (*file, error) {
 	same := func(other *file) bool { return other.id == f.id }
 	if i := slices.IndexFunc(r.open, same); i >= 0 {
 		var cycle strings.Builder
@@ -151,9 +153,12 @@ func (r *reader) once(f *file) (*file, error) {
 	if i := slices.IndexFunc(r.files, same); i >= 0 {
 		return r.files[i], nil
 	}
-	var err error
-	if f.doc, err = config.Parse(f.name, f.data); err != nil {
-		return nil, err
+	f.sum = checksum(data)
+	if f.doc = parsedPack(f.sum); f.doc == nil {
+		var err error
+		if f.doc, err = config.Parse(f.name, data); err != nil {
+			return nil, err
+		}
 	}
 	if len(f.doc.Extends) > maxFiles {
 		return nil, f.errorAt(f.doc.Extends[maxFiles].Line, fmt.Errorf("a file may extend at most %d others", maxFiles))
@@ -175,6 +180,13 @@ func (r *reader) once(f *file) (*file, error) {
 	}
 	r.files = append(r.files, f)
 	return f, nil
+}
+
+//go:generate go test -run TestParsedPacksAreCurrent -update
+
+func checksum(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
 }
 
 func isShare(path string) bool {

@@ -1,12 +1,10 @@
 package policy
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/paths"
@@ -187,7 +185,7 @@ func (l *loader) assemble() error {
 	p.settings[defaultAction], p.settings[outboundDefault] = stricter[defaultAction], stricter[outboundDefault]
 	p.typed = l.typed(p.settings)
 	p.logged = l.catalog(secretSpec{builtin: true, patterns: patternsOf(p.files)})
-	p.digest = digest(p.files, fmt.Sprint(trusted))[:12]
+	p.digest = digest(p.files, strconv.FormatBool(trusted))[:12]
 
 	if len(l.managed) > 0 {
 		limits := mergeLimits(l.managed, managedLimit)
@@ -206,11 +204,9 @@ func without(files, others []*file) []*file {
 }
 
 func digest(files []*file, salt string) string {
-	h := sha256.New()
-	fmt.Fprintln(h, salt)
+	sums := []byte(salt)
 	for _, f := range files {
-		fmt.Fprintln(h, len(f.data))
-		h.Write(f.data)
+		sums = append(sums, f.sum...)
 	}
-	return hex.EncodeToString(h.Sum(nil))
+	return checksum(sums)
 }

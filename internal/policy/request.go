@@ -49,17 +49,12 @@ type request struct {
 	roles   map[string]intent.Role // likewise
 	failure error                  // a check of the rule in hand could not finish
 
-	intents []knownIntent
+	does    *intent.Intent // given those roles
 	scalars []scalar
 	scanned *catalog // the last that all the arguments were searched with
 	secret  hit      // what that found
 
 	trying map[string][]*matcher // exceptions by rule name that Exception is about to offer
-}
-
-type knownIntent struct {
-	roles  map[string]intent.Role
-	intent intent.Intent
 }
 
 func (r *request) judge(layers []*layer) (result ruling) {
@@ -75,6 +70,9 @@ func (r *request) judge(layers []*layer) (result ruling) {
 // enter takes on a layer's view of the call.
 func (r *request) enter(l *layer) *plan {
 	p := l.plan(r.subject())
+	if !maps.Equal(r.roles, p.roles) {
+		r.does = nil
+	}
 	r.catalog, r.roles = l.catalog, p.roles
 	return p
 }
@@ -189,12 +187,8 @@ func (r *request) permits(c candidate) bool {
 
 // intent returns what the call does, given the roles of the layer that is judging.
 func (r *request) intent() *intent.Intent {
-	for i := range r.intents {
-		if maps.Equal(r.intents[i].roles, r.roles) {
-			return &r.intents[i].intent
-		}
+	if r.does == nil {
+		r.does = new(intent.Of(intent.Call{Tool: r.Tool, Arguments: r.Arguments, URI: r.URI, Cwd: r.Cwd, Roles: r.roles}, r.env))
 	}
-	call := intent.Call{Tool: r.Tool, Arguments: r.Arguments, URI: r.URI, Cwd: r.Cwd, Roles: r.roles}
-	r.intents = append(r.intents, knownIntent{r.roles, intent.Of(call, r.env)})
-	return &r.intents[len(r.intents)-1].intent
+	return r.does
 }

@@ -214,11 +214,15 @@ func TestIntentIsWorkedOutOnceAndOnlyIfNeeded(t *testing.T) {
 		globalFile: `{extends: more.yml, settings: {project_config: trusted}, rules: [` + paths + `]}`, "home/.mcpwall/more.yml": `rules: [` + paths + `]`,
 		projectFile: `rules: [` + paths + `]`, managedFile: `rules: [` + paths + `]`,
 	}).load()
-	for text, want := range map[string]int{`read_file {"path":"a"}`: 1, `other {"path":"a"}`: 0} {
-		r := request{Call: call(t, text), env: p.env}
-		if r.judge(p.layers); len(r.intents) != want {
-			t.Errorf("%s: worked out %d times, want %d", text, len(r.intents), want)
-		}
+	r := request{Call: call(t, `other {"path":"a"}`), env: p.env}
+	if r.judge(p.layers); r.does != nil {
+		t.Error("it was worked out though no rule needs it")
+	}
+	r = request{Call: call(t, `read_file {"path":"a"}`), env: p.env}
+	r.judge(p.layers[:1])
+	first := r.does
+	if r.judge(p.layers[1:]); first == nil || r.does != first {
+		t.Error("the layers do not share it")
 	}
 }
 
