@@ -97,11 +97,11 @@ rules:
             - "**/{application_default_credentials.json,credentials.tfrc.json,client_secret_*.json,*-adminsdk-*.json}"
             - "**/{credentials.json,*service[-_]account*.json,serviceAccountKey.json,kubeconfig,*.kubeconfig,rootkey.csv,*accessKeys.csv,.streamlit/secrets.toml}"
           not_in:
-            - "{~/.aws/config,~/.kube/cache/**,**/*{example,sample,template}*}"
+            - "{~/.aws/config,~/.kube/cache/**,**/*{example,sample,template,schema}*}"
             - "${PROJECT_DIR}/**/{test,tests,testdata,fixtures,__fixtures__,locales,i18n,node_modules}/**"
       - path: # in a project, files with these names are ordinary settings
           in:
-            - "**/.{aws,azure,kube,oci,aliyun,mc,fly,railway,supabase,kaggle,minikube/profiles}/**"
+            - "**/.{aws,azure,kube,oci,aliyun,mc,fly,railway,supabase,kaggle,mcp-auth,minikube/profiles}/**"
             - "**/{.config,AppData/Roaming,Application Support}/{gcloud,doctl,hcloud,rclone,op,netlify,com.vercel.cli,stripe,github-copilot,glab-cli,hub,.wrangler,scw,linode-cli,ngrok,pypoetry/auth.toml,composer/auth.json}/**"
             - "**/.config/{gh/hosts.yml,git/credentials,containers/auth.json,helm/registry/**,argocd/config,configstore/firebase-tools.json,openstack/clouds.yaml}"
             - "**/.{npmrc,yarnrc.yml,terraformrc,databrickscfg,dockercfg,pg_service.conf,sentryclirc,authinfo,msmtprc,passwd-s3fs}"
@@ -110,10 +110,10 @@ rules:
             - "**/.{claude/.credentials.json,codex/auth.json,gemini/oauth_creds.json,local/share/opencode/auth.json}"
             - "**/{.huggingface,.cache/huggingface}/*token*"
             - "**/{GitHub CLI/hosts.yml,Roaming/NuGet/NuGet.Config,com.vercel.cli/auth.json,containers/auth.json}"
-            - "/etc/{shadow,shadow-,gshadow,master.passwd,krb5.keytab,kubernetes/*.conf,rancher/k3s/k3s.yaml,mysql/debian.cnf}"
+            - "/etc/{shadow,shadow-,gshadow,master.passwd,krb5.keytab,kubernetes/*.conf,rancher/k3s/k3s.yaml,mysql/debian.cnf,NetworkManager/system-connections/**}"
             - "{/var,}/run/secrets/**"
             - "**/System32/config/{SAM,SECURITY,SYSTEM}"
-          not_in: ["${PROJECT_DIR}/**", "**/.aws/config", "**/.kube/cache/**", "**/gcloud/{configurations,logs}/**"]
+          not_in: ["${PROJECT_DIR}/**", "**/.{aws,azure}/config", "**/.kube/cache/**", "**/gcloud/{configurations,logs}/**"]
     action: deny
     message: This file holds credentials. Run the tool that uses them, which reads them itself, or ask the user to sign in.
 
@@ -121,7 +121,7 @@ rules:
     match:
       - path:
           in:
-            - "**/Library/Keychains/**"
+            - "**/Library/{Keychains,Group Containers/*1password*}/**"
             - "**/.local/share/{keyrings,kwalletd}/**"
             - "**/AppData/{Roaming,Local}/Microsoft/{Credentials,Protect,Vault}/**"
             - "**/{.password-store,Application Support/{1Password,Bitwarden*},.config/{1Password,Bitwarden*}}/**"
@@ -163,11 +163,11 @@ rules:
 
   - name: block-mcpwall-commands
     match:
-      - command: {program: [mcpwall, "mcpwall[-_.@]*"], args: ["{approve,trust,accept,unwrap,init,login}"]}
-      - command: {program: go, args: [run, "*mcpwall*", "{approve,trust,accept,unwrap,init,login}"]}
+      - command: {program: [mcpwall, "mcpwall[-_.@]*"], args: ["{approve,trust,accept,forget,unwrap,init,login}"]}
+      - command: {program: go, args: [run, "*mcpwall*", "{approve,trust,accept,forget,unwrap,init,login}"]}
       - command:
           program: [node, npx, npm, pnpm, pnpx, yarn, bun, bunx]
-          args: ["{mcpwall,mcpwall@*,*/mcpwall,*/mcpwall[@/.]*}", "{approve,trust,accept,unwrap,init,login}"]
+          args: ["{mcpwall,mcpwall@*,*/mcpwall,*/mcpwall[@/.]*}", "{approve,trust,accept,forget,unwrap,init,login}"]
     action: deny
     message: Only the user may approve, trust, unwrap or set up mcpwall. Ask them to run this in their own terminal.
 
@@ -180,9 +180,7 @@ rules:
     match:
       - path: {access: [write], not_in: ["/{dev,proc}/**"]}
         arguments: {_any_value: {regex: '\[REDACTED BY MCPWALL\]'}}
-      - tool: "{,*_}{write,edit,update,upsert,patch,replace,apply,put,push,save,set}_*"
-        arguments: {_any_value: {regex: '\[REDACTED BY MCPWALL\]'}}
-      - tool: "*_{apply,update,set,put}"
+      - tool: "{,*[-_.]}{write,edit,update,upsert,patch,replace,apply,put,push,save,set}{,[-_A-Z]*}"
         arguments: {_any_value: {regex: '\[REDACTED BY MCPWALL\]'}}
     action: deny
     message: This would save mcpwall's redaction marker over the real value. Make a narrower edit that leaves out the masked lines.
@@ -204,14 +202,15 @@ rules:
       - command: {program: git, args: [push], flags: [-f, --force, --force-with-lease, --mirror]}
       - command: {program: git, args: [push, "{+*,:main,:master}"]}
       - command: {program: git, args: [push, "{main,master}"], flags: [-d, --delete]}
-      - {tool: "*[Pp]ush", arguments: {force: {pattern: "true"}}}
-      - {tool: "*[Pp]ush", arguments: {forceWithLease: {pattern: "true"}}}
+      - {tool: "{push,*git?push,*gitPush}", arguments: {force: {pattern: "true"}}}
+      - {tool: "{push,*git?push,*gitPush}", arguments: {forceWithLease: {pattern: "true"}}}
+      - {tool: "{push,*git?push,*gitPush}", arguments: {_any_value: {pattern: "+**"}}}
     action: ask
     message: A force push can destroy other people's commits. Push to a new branch, or have the user confirm.
 
   - name: ask-mcpwall-config
     match:
-      - path: {access: [write, delete], in: ["**/.mcpwall.y{ml,aml}", "{${HOME},**}/.mcpwall/**", "{/etc,**/ProgramData,/Library/Application Support}/mcpwall/**", "**/bin/mcpwall{,.exe}"]}
+      - path: {access: [write, delete], in: ["**/.mcpwall.y{ml,aml}", "{${HOME},**}/.mcpwall/**", "{/etc,**/ProgramData,/Library/Application Support}/mcpwall/**", "{~/go,~/.local,/usr/local,/opt/homebrew}/bin/mcpwall*"]}
       - command: {program: [npm, pnpm, yarn, bun, brew], args: ["{uninstall,remove,rm,un}", mcpwall]}
       - command: {program: [pkill, killall, taskkill, stop-process], args: ["*mcpwall*"]}
     action: ask

@@ -18,6 +18,9 @@ const (
 	maxJSONLayers    = 4        // JSON inside a string inside JSON
 )
 
+// maxWordBytes is the length up to which a word of no known role is looked for on disk.
+const maxWordBytes = 1024
+
 // A reader collects the Intent of one call.
 type reader struct {
 	Intent
@@ -95,9 +98,11 @@ func (r *reader) object(v wire.Value, parent argument, s scope) {
 	r.survey(members, &s)
 	r.commands(members, &s)
 	for _, m := range members {
-		if parent.kind == pathKind && m.kind != textKind && !among(m.name, "path file") && looksLikeFile(m.name) {
+		if (parent.kind == pathKind || r.tool.verb == writes && r.tool.is(onFiles)) && parent.kind != textKind && looksLikeFile(m.name) {
 			r.pathArgument(m.name, parent, &s) // {"files": {"a.txt": "content"}}
-			m.argument = argument{kind: textKind}
+			if m.kind != pathKind {
+				m.argument = argument{kind: textKind}
+			}
 		}
 		if m.kind == textKind && m.value.Kind() != wire.String && s.hasPath && r.tool.verb == writes && among(m.noun, "content contents") {
 			continue // a document to be saved, whatever its keys are
@@ -130,9 +135,10 @@ func (r *reader) argument(name string, parent argument) argument {
 
 // survey notes in s what the members of one object say about each other.
 func (r *reader) survey(members []member, s *scope) {
-	var owner, repo, runs bool
+	var owner, repo, runs, namesFile bool
 	for _, m := range members {
 		runs = runs || m.kind == commandKind || m.kind == programKind || m.kind == argsKind || m.kind == scriptKind || m.kind == codeKind
+		namesFile = namesFile || m.kind == pathKind && strings.HasSuffix(m.noun, "name")
 	}
 	for i := range members {
 		m := &members[i]
@@ -141,11 +147,11 @@ func (r *reader) survey(members []member, s *scope) {
 		}
 		name := strings.ToLower(strings.ReplaceAll(m.name, "_", ""))
 		switch {
-		case m.value.Kind() == wire.String && (m.kind == cwdKind || m.kind == folderKind && runs && m.hints == 0):
+		case m.value.Kind() == wire.String && (m.kind == cwdKind || m.kind == folderKind && (runs || namesFile) && m.hints == 0):
 			m.kind = textKind
 			if p := r.addPath(shell.Path{Text: m.value.Text(), Cwd: s.callCwd, Access: shell.Inspect, Command: -1}); p != nil {
 				s.cwd = p.Readings[len(p.Readings)-1] // where the kernel takes it
-				if !runs {
+				if !runs && !namesFile {
 					p.Access = shell.Read // a repository that a tool is pointed at
 				}
 			}
@@ -244,12 +250,21 @@ func (r *reader) byShape(v wire.Value, a argument, s *scope) {
 	whole := string(text)
 	if scheme, rest := cutScheme(whole); scheme == "file" || scheme != "" && strings.HasPrefix(rest, "//") && !strings.Contains(rest, " ") {
 		r.urlArgument(whole, a, s)
-	} else if LooksLikePath(whole, r.env) {
+	} else if LooksLikePath(whole, r.env) || r.exists(whole, s) {
 		if a.kind == unknownKind && a.hints&toHint == 0 && !r.tool.is(onFiles) && r.tool.verb == writes {
 			a.declared = RoleRead // create_report{logo: "./logo.png"} does not write the logo
 		}
 		r.pathArgument(v.Text(), a, s)
 	}
+}
+
+// exists reports whether one word, such as "notes.txt", is the name of a file.
+func (r *reader) exists(word string, s *scope) bool {
+	if len(word)+len(s.cwd) > maxWordBytes || strings.Contains(word, " ") {
+		return false
+	}
+	readings := r.env.Readings(word, s.cwd)
+	return r.env.Stat(readings[len(readings)-1]) != nil
 }
 
 // LooksLikePath reports whether text, under a name that says nothing, is as a whole a path.

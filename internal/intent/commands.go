@@ -29,6 +29,9 @@ func (r *reader) commands(members []member, s *scope) {
 	hasArgs := slices.ContainsFunc(parts, func(m *member) bool { return m.kind == argsKind })
 	for i := range members {
 		m := &members[i]
+		if m.kind == pathKind && hasArgs && r.tool.is(executes) && m.value.Kind() == wire.String {
+			r.commandLine(m.value.Text(), with, s) // exec{path, args}; it stays a path too
+		}
 		if m.kind != commandKind && (m.kind != programKind || !hasArgs && !r.tool.is(terminal|executes)) {
 			continue
 		}

@@ -134,7 +134,8 @@ func readTool(name string) tool {
 		switch looks, changes := t.verb == reads || t.verb == inspects, verb != 0 && verb != reads && verb != inspects; {
 		case t.verb == 0,
 			looks && changes && (previous == "and" || previous == "or" || word == "replace"), // find_and_delete
-			t.verb == writes && (verb == copies || verb == links):                            // create_archive
+			word == "trash", // move_to_trash
+			t.verb == writes && (verb == copies || verb == links): // create_archive
 			t.verb = verb
 		}
 		previous = word

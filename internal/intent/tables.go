@@ -5,17 +5,18 @@ package intent
 
 // toolVerbs gives what a tool does to its paths. The first word of its name found here decides.
 var toolVerbs = []row[verb]{
-	{reads, `read cat get view open load show head tail grep rg search parse extract analyze analyse
+	{reads, `read cat get view open load show head tail grep rg search parse analyze analyse
 		scan import ingest attach upload send share fetch print preview diff compare count hash checksum
 		git lint check validate review explain run exec execute`},
 	{writes, `write create save edit update append insert replace patch apply put set add modify touch mkdir
 		make new overwrite truncate export download dump store screenshot generate render format rewrite
-		multiedit writefile editfile prepend change`},
+		multiedit writefile editfile prepend change sed`},
 	{deletes, `delete remove rm del unlink rmdir rmtree trash erase purge destroy wipe shred`},
 	{clears, `clean cleanup clear empty`},
 	{inspects, `list ls dir tree stat exists glob find du cd chdir chmod chown`},
 	{moves, `move mv rename`},
-	{copies, `copy cp duplicate clone sync rsync backup zip tar compress archive pack bundle`},
+	{copies, `copy cp duplicate clone sync rsync backup zip tar compress archive pack bundle
+		unzip untar unpack extract`},
 	{links, `link symlink hardlink ln`},
 }
 
@@ -24,7 +25,7 @@ var toolTraits = []row[trait]{
 	{onFiles, `file files path paths fs filesystem item items entry entries`},
 	{onFiles | onFolders, `dir dirs directory directories folder folders tree recursive recursively rmtree rmdir`},
 	{metadata, `info metadata stats size exists`},
-	{terminal, `shell bash sh zsh terminal console command commands cmd powershell pwsh process tmux pane stdin`},
+	{terminal, `shell bash sh zsh terminal console command commands cmd powershell pwsh process subprocess tmux pane stdin`},
 	{terminal | connects, `ssh`},
 	{connects, `sftp connect tunnel kubectl helm`},
 	{describes, `explain lint validate parse`},
@@ -62,7 +63,7 @@ var argumentNouns = []row[kind]{
 	{patchKind, `patch patches diff`},
 	{globKind, `glob include`},
 	{mountKind, `volume mount bind`},
-	{valueKind, `data value old new branch head base tag`},
+	{valueKind, `data value old new before after entry entries option choice branch head base tag`},
 	{inputKind, `input stdin key keystroke char line text`},
 	{textKind, `content body bodies message msg title subject description summary comment note caption label
 		query queries q sql search pattern regex regexp filter selector xpath jsonpath pointer keyword term

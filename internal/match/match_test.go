@@ -157,6 +157,8 @@ func TestPathOnDisk(t *testing.T) {
 		{"**/*.md", "", "", "read notes.md", may},
 		{"~/.aws/**", "", "", "read ~/vault/key", yes},
 		{"**/.cursor/mcp.json", "", "", "wipe .cursor", may},
+		{"**/.cursor/*.json", "", "", "archive .cursor", may},
+		{"**/docs/*.key", "", "", "archive docs", no},
 		{"**/docs/mcp.json", "", "", "wipe docs", no},
 	})
 }

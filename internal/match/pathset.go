@@ -2,6 +2,7 @@ package match
 
 import (
 	"fmt"
+	"io/fs"
 	"slices"
 	"strings"
 	"sync"
@@ -247,14 +248,21 @@ func (s *pathSet) reaches(p *subject, pattern segments) bool {
 		if last := &head[n-1]; last.deep || floats && last.wild && last.prefix == "" && n == 2 || !head.match(p.text) {
 			continue
 		}
-		// A project's folder may share its name with a protected one: look whether the file is there.
-		if floats && p.reach == everywhere && !rest[0].wild && s.env.InProject(p.reading) &&
-			s.env.Stat(p.reading+"/"+rest[0].prefix) == nil {
-			continue
+		// A folder may just share its name with a protected one. Unless it is among the user's
+		// own files, look whether the rest is there.
+		if !floats || p.reach == nearby || s.env.InHome(p.reading) && !s.env.InProject(p.reading) || s.holds(p, &rest[0].word) {
+			return true
 		}
-		return true
 	}
 	return false
+}
+
+// holds reports whether the folder p has an entry with the given name.
+func (s *pathSet) holds(p *subject, name *word) bool {
+	entries, _ := s.env.ReadDir(p.reading)
+	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return name.match(e.Name()) || p.fold && name.match(paths.Fold(e.Name()))
+	})
 }
 
 // covers reports whether the path is certainly in the set. Of a partly unknown path that can
