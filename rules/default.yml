@@ -128,7 +128,7 @@ rules:
             - "**/{*.kdbx,*.keychain,*.keychain-db,wallet.dat,.ethereum/keystore/**,.electrum/wallets/**,.config/solana/id.json}"
       - command: {program: security, args: ["{find-*-password,dump-keychain,export}"]}
       - command: {program: [secret-tool, keyring], args: ["{lookup,search,get}"]}
-      - command: {program: git, args: ["credential*", "{fill,get}"]}
+      - command: {program: git, args: ["credential{,-*}", "{fill,get}"]}
       - command: {program: ["git-credential-*", "docker-credential-*"], args: [get]}
       - command: {program: [kwallet-query, get-storedcredential]}
     action: deny
@@ -210,7 +210,7 @@ rules:
 
   - name: ask-mcpwall-config
     match:
-      - path: {access: [write, delete], in: ["**/.mcpwall.y{ml,aml}", "{${HOME},**}/.mcpwall/**", "{/etc,**/ProgramData,/Library/Application Support}/mcpwall/**", "{~/go,~/.local,/usr/local,/opt/homebrew}/bin/mcpwall*"]}
+      - path: {access: [write, delete], in: ["**/.mcpwall.y{ml,aml}", "{${HOME},**}/.mcpwall/**", "{/etc,**/ProgramData,/Library/Application Support}/mcpwall/**", "{~/go,~/.local,/usr/local,/opt/homebrew}/bin/mcpwall*/**"]}
       - command: {program: [npm, pnpm, yarn, bun, brew], args: ["{uninstall,remove,rm,un}", mcpwall]}
       - command: {program: [pkill, killall, taskkill, stop-process], args: ["*mcpwall*"]}
     action: ask

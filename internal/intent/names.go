@@ -128,7 +128,7 @@ func readTool(name string) tool {
 	previous := ""
 	for _, word := range appendWords(buf[:0], name) {
 		verb, traits := known().verbs[word], known().traits[word]
-		if t.verb != 0 && verb == 0 && traits&(onFiles|metadata|terminal|executes|local) == 0 {
+		if t.verb != 0 && verb == 0 && !among(word, "and or to all") && traits&(onFiles|metadata|terminal|executes|local) == 0 {
 			traits |= onParts
 		}
 		switch looks, changes := t.verb == reads || t.verb == inspects, verb != 0 && verb != reads && verb != inspects; {
