@@ -12,9 +12,8 @@ func init() { commands = append(commands, newUnwrapCommand) }
 func newUnwrapCommand() *cobra.Command {
 	var all, dryRun bool
 	cmd := &cobra.Command{
-		Use:               "unwrap NAME... | --all",
-		Short:             "Take mcpwall out of clients' files again",
-		ValidArgsFunction: completeServers(true),
+		Use:   "unwrap NAME... | --all",
+		Short: "Take mcpwall out of clients' files again",
 		RunE: func(_ *cobra.Command, names []string) error {
 			if all == (len(names) > 0) {
 				return errors.New("give either the name of a server or --all")

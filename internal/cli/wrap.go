@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/mcpwall/mcpwall/internal/clients"
-	"github.com/mcpwall/mcpwall/internal/display"
 )
 
 func init() { commands = append(commands, newWrapCommand) }
@@ -16,11 +15,10 @@ func init() { commands = append(commands, newWrapCommand) }
 func newWrapCommand() *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{
-		Use:               "wrap NAME...",
-		Short:             "Put mcpwall in front of a server, in every client that has it",
-		Args:              cobra.MinimumNArgs(1),
-		ValidArgsFunction: completeServers(false),
-		RunE:              func(_ *cobra.Command, names []string) error { return runWrap(names, dryRun) },
+		Use:   "wrap NAME...",
+		Short: "Put mcpwall in front of a server, in every client that has it",
+		Args:  cobra.MinimumNArgs(1),
+		RunE:  func(_ *cobra.Command, names []string) error { return runWrap(names, dryRun) },
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the changes and write nothing")
 	return cmd
@@ -54,18 +52,4 @@ func runWrap(names []string, dryRun bool) error {
 // needsWrapping reports whether a server is bare, or behind an mcpwall that this one should replace.
 func (m *machine) needsWrapping(s *clients.Server) bool {
 	return !s.Wrapped() || s.Wrapper.TypeScript || s.Scope != clients.ProjectScope && m.Diagnose(s) != nil
-}
-
-// completeServers offers the shell the names of the servers that are wrapped, or of those that are not.
-func completeServers(wrapped bool) cobra.CompletionFunc {
-	return func(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
-		if m, err := surveyMachine(new(policyFlags)); err == nil {
-			for _, s := range m.Servers {
-				if s.Wrapped() == wrapped && s.Name == display.Line(s.Name) {
-					names = append(names, s.Name)
-				}
-			}
-		}
-		return names, cobra.ShellCompDirectiveNoFileComp
-	}
 }

@@ -170,7 +170,8 @@ func (s *Server) become(want map[string]*edit.Node, after string) []edit.Change 
 func (s *Server) unwrapRemote(was *Server) ([]edit.Change, error) {
 	d, remote := s.Client.entry, make(map[string]*edit.Node)
 	urlKey := d.urlKeys()[0]
-	if was != nil {
+	switch {
+	case was != nil:
 		urlKey = was.urlKey
 		for _, key := range was.transportKeys() {
 			value := was.node.Get(key)
@@ -178,9 +179,9 @@ func (s *Server) unwrapRemote(was *Server) ([]edit.Change, error) {
 				remote[key] = value
 			}
 		}
-	} else if d.localOnly {
+	case d.localOnly:
 		return nil, fmt.Errorf("%s cannot reach a remote server by itself", s.Client.Name)
-	} else if d.remoteType != "" {
+	case d.remoteType != "":
 		if remote["type"] = edit.NewString(d.remoteType); !d.argv && strings.HasSuffix(s.URL, "/sse") {
 			remote["type"] = edit.NewString("sse")
 		}

@@ -70,7 +70,8 @@ func (s *Server) commandWords() ([]*edit.Node, error) {
 // and a word that moves keeps its spelling.
 func (s *Server) replaceStart(n int, words []*edit.Node, dropEmptyArgs bool) (changes []edit.Change) {
 	list := below(s.body, s.commandKey)
-	if !s.Client.entry.argv {
+	switch {
+	case !s.Client.entry.argv:
 		changes = append(changes, edit.Set(list, words[0], ""))
 		list, words, n = below(s.body, "args"), words[1:], n-1
 		switch args := s.node.Get("args"); {
@@ -79,9 +80,9 @@ func (s *Server) replaceStart(n int, words []*edit.Node, dropEmptyArgs bool) (ch
 		case dropEmptyArgs && args.Len() == n && len(words) == 0:
 			return append(changes, edit.Remove(list))
 		}
-	} else if n == 1 && words[len(words)-1] == s.line[0] {
+	case n == 1 && words[len(words)-1] == s.line[0]: // in one list, the server's command can stay where it is
 		words, n = words[:len(words)-1], 0
-	} else if len(words) == 1 && words[0] == s.line[n-1] {
+	case len(words) == 1 && words[0] == s.line[n-1]:
 		words, n = nil, n-1
 	}
 	// New words go in before the old come out, while these still show the list's layout.
