@@ -74,11 +74,12 @@ type analyzer struct {
 	functions map[string]*function
 	defined   []*function       // in order of definition
 	files     map[string]string // what the script has written, by absolute path
-	links     []mount           // symbolic links that it has made
+	links     []mount           // links that it has made, and directories that it has moved
 	listings  map[string]listing
 
 	errexit      bool // set -e
 	openSocket   bool // a network connection is open on some descriptor
+	startedShell bool // a shell has been left to take commands from its input
 	looksWindows bool
 	sawHeredoc   bool
 
@@ -89,6 +90,7 @@ type analyzer struct {
 
 	parser *syntax.Parser
 	source source
+	spare  []string
 }
 
 // A frame is what a command inherits from whatever started it.
@@ -125,8 +127,7 @@ func analyze(text string, env Env, follow func(*analyzer, string)) (result Resul
 		}
 	}()
 	// Shells drop NUL bytes, so "r\x00m" is rm.
-	follow(a, strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\x00", ""))
-	a.uncalledFunctions()
+	a.wholeShell(func() { follow(a, strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\x00", "")) })
 	return
 }
 
@@ -207,6 +208,16 @@ func (s *source) Read(p []byte) (int, error) {
 		return 0, errTooDeep
 	}
 	return s.Reader.Read(p)
+}
+
+// room returns an empty list with room for n words. Most scripts need one allocation for all.
+func (a *analyzer) room(n int) []string {
+	if n > len(a.spare) {
+		a.spare = make([]string, max(n, 48))
+	}
+	list := a.spare[:0:n]
+	a.spare = a.spare[n:]
+	return list
 }
 
 // print adds to the current command's output.

@@ -19,10 +19,10 @@ type call struct {
 	traits trait
 
 	// What following the operands has found out.
-	inputs, sources, dests, saves, urls  []string
-	mirrors, ran, uploads, leavesMachine bool
-	place                                *place
-	workdir                              string
+	inputs, sources, dests, saves, urls         []string
+	moves, mirrors, ran, uploads, leavesMachine bool
+	place                                       *place
+	workdir                                     string
 }
 
 type flagValue struct {
@@ -37,7 +37,7 @@ func (c *call) is(traits trait) bool { return c.traits&traits != 0 }
 func (c *call) value(name string) (string, bool) {
 	wanted := c.row.flag(name)
 	for _, v := range slices.Backward(c.values) {
-		if v.flag == wanted {
+		if wanted != nil && v.flag == wanted {
 			return v.text, true
 		}
 	}
@@ -59,8 +59,8 @@ func programName(word string) string {
 	return name
 }
 
-// parse sorts the words after the program's name.
-func (c *call) parse(words []string) {
+// parse sorts the words after the program's name. space has room for them twice over.
+func (c *call) parse(words, space []string) {
 	c.words, c.Words = words, publicAll(words)
 	if c.row.has(bareFlags) && len(words) > 1 && words[1] != "" && words[1][0] != '-' {
 		// In tar's "czf x" the letter that takes a value need not come last.
@@ -69,9 +69,8 @@ func (c *call) parse(words []string) {
 		}
 		words[1] = "-" + words[1]
 	}
-	space := make([]string, 2*len(words))
 	args := space[:0:len(words)]
-	c.Flags = space[len(words):len(words)]
+	c.Flags = space[len(words) : len(words) : 2*len(words)]
 	subcommands, ended := 0, false
 	for i := 1; i < len(words) && c.rest == nil; i++ {
 		word, at := words[i], len(args)-subcommands
@@ -98,10 +97,14 @@ func (c *call) parse(words []string) {
 	}
 	c.roles, c.traits, c.Does = c.row, c.row.traits, c.row.facts
 	c.applyVariants(c.row)
-	for _, v := range slices.Backward(c.values) {
+	var named []string
+	for _, v := range c.values {
 		if v.role == asOperand {
-			c.operands = append([]string{v.text}, c.operands...)
+			named = append(named, v.text)
 		}
+	}
+	if named != nil {
+		c.operands = append(named, c.operands...)
 	}
 }
 
@@ -128,7 +131,7 @@ func (c *call) readFlag(word string, after []string) int {
 	switch {
 	case f == nil && word[0] == '/': // /s/q
 		for letter := range strings.SplitSeq(name[1:], "/") {
-			c.Flags = append(c.Flags, "/"+letter)
+			c.addFlag("/"+letter, c.row.flag("/"+letter))
 		}
 		return 0
 	case word[1] == '-' || c.row.has(wordFlags|windows|isPowerShell) || f != nil && (len(name) > 2 || !attached):
@@ -136,10 +139,11 @@ func (c *call) readFlag(word string, after []string) int {
 		end := 1
 		for f = nil; end < len(word) && isNameByte(word[end]) && (f == nil || f.value == noValue); end++ {
 			f = c.row.flag(shortFlag(word[end]))
+			c.addFlag(shortFlag(word[end]), f)
 		}
 		name, value, attached = word[:end], word[end:], end < len(word)
 	}
-	c.Flags = append(c.Flags, name)
+	c.addFlag(name, f) // an unknown bundle may be a word after all, as in java -jar
 	if f == nil || f.value == noValue {
 		if value = strings.TrimPrefix(value, "="); isPathLike(value) && name != "-i" || isURL(value) { // not sed's -i.bak
 			c.values = append(c.values, flagValue{f, asAuto, value})
@@ -161,9 +165,18 @@ func (c *call) readFlag(word string, after []string) int {
 	return taken
 }
 
+func (c *call) addFlag(name string, known *flag) {
+	if known != nil {
+		name = known.names[0]
+	}
+	if len(name) > 2 || !slices.Contains(c.Flags, name) {
+		c.Flags = append(c.Flags, name)
+	}
+}
+
 func (c *call) applyVariants(of *row) {
 	for _, variant := range of.variants {
-		if !slices.ContainsFunc(variant.names, c.HasFlag) {
+		if !slices.ContainsFunc(variant.names, func(name string) bool { return slices.Contains(c.Flags, name) }) {
 			continue
 		}
 		if len(variant.operands) > 0 {

@@ -15,8 +15,8 @@ type codeReader struct {
 	variables map[string]string
 
 	seen origin // what the code fetches, decodes or connects to, anywhere
-	// It evaluates text, starts a shell, or runs a command, that is not known.
-	evaluates, opensShell, runsUnknown bool
+	// It evaluates text, or runs a command, that is not known.
+	evaluates, runsUnknown bool
 }
 
 // environment is the value of os.environ and its relatives.
@@ -26,6 +26,7 @@ const environment = "\uf624"
 func (a *analyzer) code(text string, backticks bool) {
 	a.spend(1, len(text))
 	r := codeReader{analyzer: a, cursor: cursor{text}, backticks: backticks, variables: map[string]string{}, seen: originOf(a.stdin)}
+	a.startedShell = false
 	if startsUnknown(strings.TrimSpace(text)) { // python -c "$(curl …)"
 		a.does(originOf(text).whenRun())
 	}
@@ -37,10 +38,10 @@ func (a *analyzer) code(text string, backticks bool) {
 		a.does(r.seen.whenRun())
 	}
 	oneLiner := !strings.Contains(strings.TrimSpace(text), "\n")
-	if r.seen&socket != 0 && (r.opensShell || r.runsUnknown && oneLiner) || strings.Contains(text, "/inet/tcp/") && strings.Contains(text, "|&") {
+	if r.seen&socket != 0 && (a.startedShell || r.runsUnknown && oneLiner) || strings.Contains(text, "/inet/tcp/") && strings.Contains(text, "|&") {
 		a.does(RemoteShell)
 	}
-	a.print(unknown(r.seen))
+	a.print(unknownLine(r.seen))
 }
 
 // mention reports as read the values that are paths or URLs.
@@ -167,6 +168,7 @@ func (r *codeReader) primary() string {
 		value, name = r.literal(strings.ToLower(name)), ""
 	case name != "":
 		if known, ok := r.variables[name]; ok {
+			r.spend(0, len(known))
 			value = known
 		}
 	case r.skip("(") || r.skip("["):
@@ -190,7 +192,10 @@ func (r *codeReader) members(value, name string) string {
 				value = ""
 			}
 			args := r.items()
-			value, owner, name = r.call(owner, name, value, args, start[:len(start)-len(r.rest)]), name, ""
+			value = r.call(owner, name, value, args, start[:len(start)-len(r.rest)])
+			if owner, name = name, ""; len(args) == 1 && (owner == "require" || owner == "__import__") {
+				owner = strings.TrimPrefix(args[0], "node:")
+			}
 			continue
 		case name != "":
 			value, owner, name = r.property(owner, name, value, plain), name, ""
@@ -224,7 +229,7 @@ func (r *codeReader) property(owner, name, value string, plain bool) string {
 	switch {
 	case known == nil || name == "path": // os.path
 		return unknown(originOf(value))
-	case r.backticks && r.at(" ") && len(known.operands) > 0:
+	case (r.backticks && r.at(" ") || r.at(` "`)) && len(known.operands) > 0:
 		r.enter()
 		defer r.leave()
 		var args []string

@@ -14,13 +14,10 @@ func (a *analyzer) command(words []string) {
 	if len(words) == 0 {
 		return
 	}
-	a.enter()
-	defer a.leave()
-	a.spend(len(words), 0)
 	if f := a.functions[words[0]]; f != nil && !f.running {
 		a.invoke(f, words[1:])
 		// The definition may have been in a branch that was not taken.
-		if programs.find(words[0]) == nil || a.depth > maxDepth/2 {
+		if programs.find(words[0]) == nil {
 			return
 		}
 	}
@@ -45,20 +42,21 @@ func (a *analyzer) run(words []string) {
 		words = words[1:]
 	}
 	if len(words) > 0 {
-		a.enter()
-		a.spend(len(words), 0)
 		a.program(words)
-		a.leave()
 	}
 }
 
 // program follows a command that is not a function.
 func (a *analyzer) program(words []string) {
+	a.enter()
+	defer a.leave()
+	a.spend(len(words), 0)
 	var c call
 	c.Program = programName(words[0])
 	c.row = lookup(c.Program)
 	c.stdin = a.stdin
-	c.parse(words)
+	a.spend(0, len(a.stdin))
+	c.parse(words, a.room(2*len(words)))
 	if c.is(windows) && a.dialect == posix {
 		a.looksWindows = true // its words mean something else there, and will be read again
 		c.roles, c.values, c.operands, c.Does = c.row, nil, nil, 0
@@ -275,9 +273,9 @@ func (a *analyzer) runFile(c *call, file string, args []string) {
 	a.passOn(args)
 	from := originOf(a.stdin)
 	if file == "-" && !c.is(isInterpreter) {
-		from |= liveShell
+		from, a.startedShell = from|liveShell, true
 	}
-	a.print(unknown(from))
+	a.print(unknownLine(from))
 }
 
 // passOn follows a script's arguments as those of an unknown program.
@@ -286,7 +284,7 @@ func (a *analyzer) passOn(args []string) {
 		return
 	}
 	script := call{Command: Command{row: programs.find(anyProgram)}}
-	script.parse(append([]string{""}, args...))
+	script.parse(append([]string{""}, args...), a.room(2+2*len(args)))
 	for _, v := range script.values {
 		a.use(&script, v.role, v.text)
 	}
@@ -298,7 +296,7 @@ func (a *analyzer) passOn(args []string) {
 // runWritten follows a program that this command line has written or downloaded.
 func (a *analyzer) runWritten(c *call) {
 	files := []string{c.words[0]}
-	if !strings.Contains(c.words[0], "/") && a.dialect == posix {
+	if !strings.ContainsAny(c.words[0], "/.") && a.dialect == posix {
 		files = []string{"/usr/local/bin/" + c.words[0], "/usr/bin/" + c.words[0], "~/.local/bin/" + c.words[0], "~/bin/" + c.words[0]}
 	}
 	for _, file := range files {
@@ -335,8 +333,10 @@ func (a *analyzer) interpret(c *call, text string, args []string) {
 		a.loose(text, cmd)
 	case c.is(isPowerShell) || c.is(sameShell) && a.dialect == powerShell:
 		a.loose(text, powerShell)
-	default:
+	case c.is(sameShell):
 		a.script(text)
+	default:
+		a.wholeShell(func() { a.script(text) })
 	}
 }
 
@@ -376,11 +376,11 @@ func (a *analyzer) output(c *call) string {
 	}
 	switch {
 	case c.is(fetches):
-		return unknown(downloaded)
+		return unknownLine(downloaded)
 	case c.is(rawSocket):
-		return unknown(socket)
+		return unknownLine(socket)
 	case c.is(decodes):
-		return unknown(decoded | originOf(input))
+		return unknownLine(decoded | originOf(input))
 	case c.is(printsName):
 		return anyName + "\n"
 	case c.is(printsFiles):
@@ -390,5 +390,5 @@ func (a *analyzer) output(c *call) string {
 	case c.is(passes):
 		return input
 	}
-	return unknown(originOf(input) | originOf(c.words...))
+	return unknownLine(originOf(input) | originOf(c.words...))
 }

@@ -47,7 +47,7 @@ func (e *expansion) end() {
 
 // fields expands words as the arguments of a command.
 func (a *analyzer) fields(words []*syntax.Word) []string {
-	fields := make([]string, 0, len(words))
+	fields := a.room(len(words))
 	for _, word := range words {
 		a.spend(1, 0)
 		if text, ok := plain(word.Parts); ok {

@@ -10,7 +10,11 @@ import (
 // except where a directory of this machine is mounted.
 type place struct{ mounts []mount }
 
-type mount struct{ inside, outside string }
+// A mount is a second name for a path: in a container, through a link, or after a move.
+type mount struct {
+	inside, outside string
+	moved           bool
+}
 
 func (a *analyzer) touch(text string, access Access) { a.reach(text, Path{Access: access}) }
 
@@ -206,7 +210,7 @@ func (a *analyzer) report(text string, p Path) {
 	for _, link := range a.links {
 		// Deleting a link leaves its target alone.
 		rest, ok := strings.CutPrefix(a.absolute(text), link.inside)
-		if a.spend(1, 0); ok && (strings.HasPrefix(rest, "/") || rest == "" && (p.Access&(Read|Write) != 0 || strings.HasSuffix(text, "/"))) {
+		if a.spend(1, 0); ok && (strings.HasPrefix(rest, "/") || rest == "" && (link.moved || p.Access&(Read|Write) != 0 || strings.HasSuffix(text, "/"))) {
 			p.Text = public(link.outside + rest)
 			a.result.Paths = append(a.result.Paths, p)
 		}
@@ -240,7 +244,7 @@ func isDisk(name string) bool {
 		}
 		return startsUnknown(device)
 	}
-	return len(name) > 4 && name[2] == '.' && strings.HasPrefix(strings.ToLower(name[4:]), "physicaldrive")
+	return strings.HasPrefix(strings.ToLower(strings.TrimLeft(name, `\/.`)), "physicaldrive")
 }
 
 func hasDrive(name string) bool {
@@ -294,5 +298,5 @@ func (a *analyzer) contents(file string) string {
 	if isStream(file) {
 		return opaque
 	}
-	return unknown(localFile)
+	return unknownLine(localFile)
 }

@@ -16,10 +16,13 @@ func (a *analyzer) handle(c *call) (done bool) {
 	}
 	switch c.row.handler {
 	case "cd":
-		if first == "-" {
+		switch first {
+		case "":
+			first = a.value("HOME")
+		case "-":
 			first = a.value("OLDPWD")
 		}
-		a.chdir(cmp.Or(first, a.value("HOME")))
+		a.chdir(first)
 	case "pushd":
 		stack, _ := a.variable(dirStack)
 		a.set(dirStack, append(slices.Clip(stack), a.cwd)...)
@@ -68,8 +71,21 @@ func (a *analyzer) handle(c *call) (done bool) {
 		return a.dd(c)
 	case "socat":
 		return a.socat(c)
-	case "new-object":
-		a.openSocket = a.openSocket || strings.Contains(strings.ToLower(first), "sockets.")
+	case "trap": // it runs when the shell ends
+		a.define("trap ", &function{alias: first + "\n:"})
+	case "crontab":
+		for _, line := range lines(a.contents(cmp.Or(first, "-"))) {
+			schedule := 5
+			if line[0] == '@' {
+				schedule = 1
+			}
+			if fields := strings.Fields(line); len(fields) > schedule && line[0] != '#' {
+				a.subshell(func() { a.script(strings.Join(fields[schedule:], " ")) })
+			}
+		}
+		return false
+	case "connect":
+		a.openSocket = a.openSocket || !c.is(windows) || strings.Contains(strings.ToLower(first), "sockets.")
 		return false
 	case "tr": // a range is a cipher, as in rot13; anything else tidies
 		if c.traits |= passes; strings.Count(strings.Join(c.operands, ""), "-") > 2 && !c.HasFlag("-d") {
@@ -141,7 +157,7 @@ func (a *analyzer) pathOutput(c *call, first string) string {
 		return name
 	case "rev-parse":
 		root := opaque
-		if _, moved := c.value("-C"); !moved && a.env.Project != "" && strings.HasPrefix(a.cwd+"/", a.env.Project+"/") {
+		if !slices.Contains(c.words, "-C") && a.env.Project != "" && strings.HasPrefix(a.cwd+"/", a.env.Project+"/") {
 			root = a.env.Project
 		}
 		switch {

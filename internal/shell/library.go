@@ -16,6 +16,7 @@ func findFunction(owner, name string) *row {
 // call follows receiver.name(args) in inline code, by its row in functions.txt,
 // and returns its value. owner is the name before it, and source the text of args.
 func (r *codeReader) call(owner, name, receiver string, args []string, source string) string {
+	r.spend(0, len(source))
 	from := originOf(receiver) | originOf(args...)
 	if slices.ContainsFunc(args, isURL) {
 		from |= downloaded
@@ -220,7 +221,6 @@ func (r *codeReader) shellOut(args []string) string {
 			r.run(slices.Compact(lines(strings.Join(args, next))))
 		})
 	})
-	r.opensShell = r.opensShell || originOf(output)&liveShell != 0
 	r.seen |= originOf(output)
 	return unknown(originOf(output))
 }

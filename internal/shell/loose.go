@@ -212,11 +212,11 @@ func (r *wordReader) forHeader() {
 func (r *wordReader) word() string {
 	var out strings.Builder
 	escape := "\\`^"[r.dialect : r.dialect+1]
-	for start := len(r.rest); r.rest != ""; {
+	for start, braced := len(r.rest), false; r.rest != ""; {
 		atStart := len(r.rest) == start
 		piece := ""
 		switch c := r.rest[0]; {
-		case isBlank(c) || strings.IndexByte(";\n|&)<>", c) >= 0 || c == '(' && !atStart || c == '}' && !strings.Contains(out.String(), "{"):
+		case isBlank(c) || strings.IndexByte(";\n|&)<>", c) >= 0 || c == '(' && !atStart || c == '}' && !braced:
 			return out.String()
 		case r.skip(escape):
 			r.skip("\r")
@@ -245,9 +245,9 @@ func (r *wordReader) word() string {
 		case r.dialect == posix && strings.IndexByte("*?", c) >= 0:
 			piece = asGlob(r.take(1))
 		default:
-			piece = r.take(1)
+			piece, braced = r.take(1), braced || c == '{'
 		}
-		r.spend(0, len(piece)+out.Len()/64)
+		r.spend(0, len(piece))
 		out.WriteString(piece)
 	}
 	return out.String()

@@ -42,6 +42,14 @@ func unknown(from origin) string {
 	return string(0xf600 + rune(from))
 }
 
+// unknownLine is the output of a program or the contents of a file.
+func unknownLine(from origin) string {
+	if from == 0 {
+		return opaque + "\n"
+	}
+	return unknown(from) + "\n"
+}
+
 func marked(text string) bool { return strings.Contains(text, markPrefix) }
 
 func isUnknown(c rune) bool { return c&^0x1f == 0xf600 }

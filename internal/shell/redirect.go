@@ -88,7 +88,7 @@ func (a *analyzer) redirect(r *syntax.Redirect) (target string, writes bool) {
 		return target, r.Op != syntax.RdrIn
 	}
 	switch {
-	case (r.Op == syntax.DplIn || r.Op == syntax.DplOut) && strings.Trim(target, "0123456789-") == "":
+	case (r.Op == syntax.DplIn || r.Op == syntax.DplOut) && (strings.Trim(target, "0123456789-") == "" || target == opaque):
 		if a.openSocket && (r.Op == syntax.DplIn || r.N != nil && r.N.Value == "0") {
 			a.stdin = unknown(socket)
 		}

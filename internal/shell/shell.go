@@ -10,6 +10,7 @@ package shell
 
 import (
 	"io/fs"
+	"slices"
 	"strings"
 )
 
@@ -39,7 +40,7 @@ type Result struct {
 type Command struct {
 	Program string   // base name in lower case, without .exe
 	Args    []string // the words that are not flags or flags' values
-	Flags   []string // as written, without values: "-rf", "--force"
+	Flags   []string // without values; bundles are split, and each flag has one spelling
 	Words   []string // the whole command after expansion, the program first
 	Does    Fact
 
@@ -49,26 +50,14 @@ type Command struct {
 // HasFlag reports whether the command was given flag ("-f", "--force") in any
 // spelling: short, long, bundled or abbreviated.
 func (c Command) HasFlag(flag string) bool {
-	wanted := c.row.flag(flag)
-	for _, given := range c.Flags {
-		switch known := c.row.flag(given); {
-		case given == flag || known != nil && known == wanted:
-			return true
-		case known != nil:
-		case strings.HasPrefix(given, "--"):
-			// --forc abbreviates --force, but --force is not --force-with-lease.
-			if rest, ok := strings.CutPrefix(flag, given); ok && rest[0] != '-' {
-				return true
-			}
-		case !c.row.has(wordFlags | windows):
-			for i := 1; i < len(given); i++ {
-				if letter := shortFlag(given[i]); letter == flag || wanted != nil && c.row.flag(letter) == wanted {
-					return true
-				}
-			}
-		}
+	if known := c.row.flag(flag); known != nil {
+		return slices.Contains(c.Flags, known.names[0])
 	}
-	return false
+	return slices.ContainsFunc(c.Flags, func(given string) bool {
+		// --forc abbreviates --force, but --force is not --force-with-lease.
+		rest, ok := strings.CutPrefix(flag, given)
+		return ok && (rest == "" || rest[0] != '-' && strings.HasPrefix(given, "--") && c.row.flag(given) == nil)
+	})
 }
 
 // String returns the command's words, with "…" for what is unknown.

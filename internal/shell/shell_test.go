@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 	"testing/fstest"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 const (
@@ -95,5 +97,16 @@ func BenchmarkScript(b *testing.B) {
 	b.ReportAllocs()
 	for b.Loop() {
 		Script(everydayScript, env)
+	}
+}
+
+// BenchmarkParse is the parser's share of BenchmarkScript.
+func BenchmarkParse(b *testing.B) {
+	parser := syntax.NewParser()
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := parser.Parse(strings.NewReader(everydayScript), ""); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -214,7 +214,12 @@ func parseEntry(text string, shared *row) (*row, error) {
 		}
 		switch above := open[level-1]; {
 		case isVariant:
-			above.variants = append(above.variants, r)
+			above.variants, r.parent = append(above.variants, r), above
+			for i, name := range r.names {
+				if f := above.flag(name); f != nil {
+					r.names[i] = f.names[0]
+				}
+			}
 		case above.has(ownFlags):
 			above.subcommands = append(above.subcommands, r)
 		default:
@@ -240,10 +245,12 @@ func (r *row) parseItem(item string) bool {
 	case '-', '/':
 		names, value, _ := strings.Cut(item, "=")
 		i := slices.Index(roleNames, value)
-		f := &flag{names: strings.Split(names, ","), value: role(i)}
-		r.flags = append(r.flags, f)
-		for _, name := range f.names {
-			r.byName[name] = f
+		for spellings := range strings.SplitSeq(names, "|") {
+			f := &flag{names: strings.Split(spellings, ","), value: role(i)}
+			r.flags = append(r.flags, f)
+			for _, name := range f.names {
+				r.byName[name] = f
+			}
 		}
 		return i >= 0
 	default:

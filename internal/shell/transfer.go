@@ -69,7 +69,7 @@ func (a *analyzer) takeFrom(c *call, source string, moves bool) {
 		if c.is(network) {
 			a.host(c, host)
 		}
-	} else if moves {
+	} else if c.moves = moves; moves {
 		a.reach(source, Path{Access: Read | Delete, Tree: true})
 	} else {
 		a.reach(source, Path{Access: Read, Tree: true})
@@ -109,6 +109,8 @@ func (a *analyzer) place(c *call, source, dest string, inward bool) {
 		a.touch(dest, DeleteTree)
 	}
 	switch {
+	case c.moves && a.isDir(source):
+		a.links = append(a.links, mount{inside: a.absolute(dest), outside: a.absolute(source), moved: true})
 	case c.is(makesLink):
 		target := source
 		if !isRooted(target) || target[0] == '.' {

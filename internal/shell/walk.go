@@ -51,7 +51,7 @@ func (a *analyzer) compound(command syntax.Command) {
 	case *syntax.Block:
 		a.list(c.Stmts)
 	case *syntax.Subshell:
-		a.subshell(func() { a.list(c.Stmts) })
+		a.subshell(func() { a.wholeShell(func() { a.list(c.Stmts) }) })
 	case *syntax.IfClause:
 		a.ifClause(c)
 	case *syntax.WhileClause:
@@ -131,7 +131,7 @@ func (a *analyzer) andOr(c *syntax.BinaryCmd) {
 		if link.Op == syntax.OrStmt {
 			goOn = failed
 			// In $(git rev-parse --show-toplevel || pwd) only one side prints.
-			if stdout != nil && stdout.Len() > printed && !hasUnknown(stdout.String()[printed:]) {
+			if a.spend(0, a.printed()-printed); a.printed() > printed && !hasUnknown(stdout.String()[printed:]) {
 				a.stdout = nil
 			}
 		}
@@ -333,7 +333,7 @@ func (a *analyzer) declare(c *syntax.DeclClause) {
 	a.command(words)
 }
 
-// A function is a shell function or an alias.
+// A function is a shell function, an alias or a trap.
 type function struct {
 	body            *syntax.Stmt
 	alias           string
@@ -362,16 +362,23 @@ func (a *analyzer) invoke(f *function, args []string) {
 	a.resume(a.step(a.outcome(), func() { a.set(arguments, outer...) }))
 }
 
-// uncalledFunctions follows what the script defines and leaves for later: the
-// shell may outlive this call, and the next call would be just a name.
-func (a *analyzer) uncalledFunctions() {
-	for i := 0; i < len(a.defined); i++ {
-		if f := a.defined[i]; !f.called {
-			args := []string{opaque}
-			if f.body == nil {
-				args = nil
-			}
-			a.subshell(func() { a.invoke(f, args) })
+// wholeShell follows a shell's life, and then what it has left for later: traps,
+// and functions that it never called. A shell may outlive this call, and the
+// next call would be just a name.
+func (a *analyzer) wholeShell(follow func()) {
+	first := len(a.defined)
+	follow()
+	for len(a.defined) > first {
+		f := a.defined[len(a.defined)-1]
+		if a.defined = a.defined[:len(a.defined)-1]; f.called {
+			continue
 		}
+		args := []string{opaque}
+		if f.body == nil {
+			args = nil
+		}
+		ended := a.outcome()
+		a.step(ended, func() { a.invoke(f, args) })
+		a.resume(ended)
 	}
 }
