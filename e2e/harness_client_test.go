@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/mcpwall/mcpwall/internal/display"
 )
 
 // object is a JSON object to send.
@@ -101,8 +103,8 @@ func (s *sandbox) connectCommand(cmd *exec.Cmd) *rawClient {
 	s.t.Cleanup(func() {
 		stdout.Close()
 		c.close()
-		if text := c.stderr.String(); s.t.Failed() {
-			s.t.Logf("stderr ends with:\n%s", text[max(0, len(text)-4000):])
+		if s.t.Failed() {
+			s.t.Logf("stderr:\n%s", display.Clip(c.stderr.String(), 3000))
 		}
 	})
 	return c
@@ -114,10 +116,14 @@ func (c *rawClient) send(line string) {
 	must(c.t, err)
 }
 
+func (c *rawClient) nextLine() (string, error) {
+	_ = c.stdout.SetReadDeadline(time.Now().Add(patience)) // Windows has none; there the command's own limit ends a hang
+	return c.lines.ReadString('\n')
+}
+
 // next returns the next message, or io.EOF after the last.
 func (c *rawClient) next() (message, error) {
-	_ = c.stdout.SetReadDeadline(time.Now().Add(patience)) // Windows has none; there the command's own limit ends a hang
-	line, err := c.lines.ReadString('\n')
+	line, err := c.nextLine()
 	if err != nil {
 		return message{Line: line}, err
 	}

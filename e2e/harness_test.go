@@ -224,13 +224,17 @@ type logEntry struct {
 	Line                                           string `json:"-"`
 }
 
-// auditLog returns every entry logged under the sandbox's home. A torn line fails the test.
+// auditLog returns every entry logged under the sandbox's home. A line that is not JSON fails the
+// test, unless it is still being written.
 func (s *sandbox) auditLog() []logEntry {
 	s.t.Helper()
 	files, _ := filepath.Glob(s.path("~/.mcpwall/logs/*.jsonl"))
 	var entries []logEntry
 	for _, file := range files {
 		for line := range strings.Lines(s.read(file)) {
+			if !strings.HasSuffix(line, "\n") {
+				break
+			}
 			entry := logEntry{Line: line}
 			if err := json.Unmarshal([]byte(line), &entry); err != nil {
 				s.t.Fatalf("audit line %q: %v", line, err)
@@ -273,6 +277,13 @@ func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
+	}
+}
+
+func wantEqual[T comparable](t testing.TB, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Errorf("got  %.2000q\nwant %.2000q", fmt.Sprint(got), fmt.Sprint(want))
 	}
 }
 
