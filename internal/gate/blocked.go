@@ -99,7 +99,7 @@ func (g *Gate) blanked(m *wire.Message, body wire.Value, texts []wire.Text, d De
 	var spans []policy.Span
 	for i, t := range texts {
 		content := t.Value.Bytes()
-		if matched[i] || isProse(t.Key.Text()) || len(g.Policy().Secrets(t.Key.Text(), content)) > 0 {
+		if matched[i] || isProse(t.Key()) || len(g.Policy().Secrets(t.Key(), content)) > 0 {
 			spans = append(spans, policy.Span{Text: i, Finding: scan.Finding{End: len(content)}})
 		}
 	}

@@ -68,7 +68,7 @@ func (g *Gate) maskedJSON(v wire.Value) []byte {
 	texts := wire.AllTexts(v)
 	var spans []policy.Span
 	for i, t := range texts {
-		for _, secret := range g.Policy().Secrets(t.Key.Text(), t.Value.Bytes()) {
+		for _, secret := range g.Policy().Secrets(t.Key(), t.Value.Bytes()) {
 			spans = append(spans, policy.Span{Text: i, Finding: secret})
 		}
 	}

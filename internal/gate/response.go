@@ -62,7 +62,7 @@ func (g *Gate) Result(tool string, result wire.Value) (Decision, []byte) {
 func policyTexts(texts []wire.Text) []policy.Text {
 	out := make([]policy.Text, len(texts))
 	for i, t := range texts {
-		out[i] = policy.Text{Key: t.Key.Text(), Bytes: t.Value.Bytes()}
+		out[i] = policy.Text{Key: t.Key(), Bytes: t.Value.Bytes()}
 	}
 	return out
 }

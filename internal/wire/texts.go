@@ -9,9 +9,18 @@ import (
 // A Text is a string in a message that a model or a person may come to read.
 type Text struct {
 	Value  Value
-	Key    Value // the name of the member that holds it, directly or in a list
-	IsName bool  // the string is itself a member's name
+	IsName bool // the string is itself a member's name
+	key    Value
 	place  place
+}
+
+// longestKey keeps a huge name over a long list from being read once for each item.
+const longestKey = 200
+
+// Key returns the name of the member that holds the text, directly or in a list, or the end of a long one.
+func (t Text) Key() string {
+	key := t.key.Bytes()
+	return string(key[max(0, len(key)-longestKey):])
 }
 
 // A place is where in a message a value stands. Whether a string is opaque depends on its place,
@@ -95,7 +104,7 @@ func (w *walker) walk(v, key Value, at place) {
 		if at == binary64 {
 			w.blobs = append(w.blobs, v.Bytes())
 		} else if at != opaque {
-			w.texts = append(w.texts, Text{Value: v, Key: key, place: at})
+			w.texts = append(w.texts, Text{Value: v, key: key, place: at})
 		}
 	case Array:
 		for item := range v.Items() {
@@ -108,10 +117,22 @@ func (w *walker) walk(v, key Value, at place) {
 			if at < envelope || at != inputRequests && !isProtocolWord(string(name.Bytes())) {
 				w.texts = append(w.texts, Text{Value: name, IsName: true})
 			}
-			w.walk(value, name, w.child(at, v, string(name.Bytes()), value))
+			w.walk(value, keyOf(v, name), w.child(at, v, string(name.Bytes()), value))
 		}
 	default:
 	}
+}
+
+// keyOf returns what says most about a member: its name, or in {"name": N, "value": …} the N.
+func keyOf(object, name Value) Value {
+	if bytes.EqualFold(name.Bytes(), []byte("value")) {
+		for _, label := range [...]string{"name", "Name", "key", "Key"} {
+			if key := object.Get(label); key.Kind() == String {
+				return key
+			}
+		}
+	}
+	return name
 }
 
 // child returns the place of an object's member.

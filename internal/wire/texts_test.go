@@ -45,3 +45,15 @@ func TestProseIsNotExemptForBeingCalledAnImage(t *testing.T) {
 		t.Errorf("%d texts", len(texts))
 	}
 }
+
+func TestKeyOfANameAndValuePair(t *testing.T) {
+	var got []string
+	for _, text := range AllTexts(mustParse(t, `{"env":[{"value":"a","name":"DB_PASSWORD"},{"value":"b"}],"tags":["c"]}`)) {
+		if len(text.Value.Bytes()) == 1 {
+			got = append(got, text.Key())
+		}
+	}
+	if strings.Join(got, " ") != "DB_PASSWORD value tags" {
+		t.Errorf("keys: %q", got)
+	}
+}
