@@ -1,6 +1,10 @@
 package e2e
 
 import (
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -29,5 +33,30 @@ func TestLogsFollowShowsARefusalWithAnExceptionThatWorks(t *testing.T) {
 	s.write(".mcpwall.yml", "version: 1\n"+exception)
 	if refused(".env") || !refused("api/.env") {
 		t.Errorf("the exception does not let just this call through:\n%s", exception)
+	}
+}
+
+func TestLogsPageInABrowser(t *testing.T) {
+	chromium, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Skip("this test needs chromium, which is not installed")
+	}
+	s := newSandbox(t)
+	s.hook("codex", beforeShell("codex", "ls"))
+	s.hook("codex", beforeTool("codex", "</script><img src=x>", object{"path": ".env"}))
+	s.mcpwall("logs", "--html", "report.html")
+	page := url.URL{Scheme: "file", Path: filepath.ToSlash(s.path("report.html"))}
+	browser := s.command(chromium, "--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
+		"--disable-component-update", "--disable-sync", "--user-data-dir="+s.path("../browser"), "--dump-dom", page.String())
+	if os.Geteuid() == 0 {
+		browser.Args = append(browser.Args, "--no-sandbox") // it does not start as root otherwise
+	}
+	o := s.run(browser)
+	if o.status != 0 {
+		t.Skipf("chromium does not run here: %s", o)
+	}
+	wantContains(t, o.stdout, `<rect class="refused"`, `<rect class="allowed"`, "&lt;/script&gt;&lt;img src=x&gt;", "<pre class=\"\">exceptions:", "1 of 1, newest first. 1 more")
+	if strings.Contains(o.stdout, "<img") {
+		t.Error("a tool's name became markup")
 	}
 }

@@ -23,8 +23,11 @@ func nextLine(in *bufio.Reader) (line []byte, size int64, err error) {
 	return line, size, err
 }
 
+// isBlank reports whether a line from nextLine or backward holds nothing.
+func isBlank(line []byte) bool { return line != nil && len(bytes.TrimSpace(line)) == 0 }
+
 // backward calls each with the lines before end, last first, and where they start, until it returns
-// false. Lines too long for buffer are passed over.
+// false. A line too long for buffer is given as nil.
 func backward(file io.ReaderAt, end int64, buffer []byte, each func(line []byte, start int64) bool) error {
 	tooLong := false // the line that reaches up to end
 	for end > 0 {
@@ -42,7 +45,11 @@ func backward(file io.ReaderAt, end int64, buffer []byte, each func(line []byte,
 			if at < 0 && start > 0 {
 				break // this line begins in the next block
 			}
-			if line := text[at+1:]; !tooLong && len(line) > 0 && !each(line, start+int64(at+1)) {
+			line := text[at+1:]
+			if tooLong {
+				line = nil
+			}
+			if (tooLong || len(line) > 0) && !each(line, start+int64(at+1)) {
 				return nil
 			}
 			text = text[:max(at, 0)]

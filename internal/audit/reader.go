@@ -3,6 +3,7 @@ package audit
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -45,18 +46,25 @@ func (r *Reader) Skipped() int {
 	return n
 }
 
-// Tail moves a new Reader to its last n entries, without reading what lies before them.
+// Tail moves a new Reader to its last n entries (at least one), without reading what lies before them.
 // It reports whether that leaves any out.
 func (r *Reader) Tail(n int) (more bool, err error) {
+	var from *place // the earliest that Read has to see: an entry that is wanted, or else the newest
 	err = linesBackward(r.Dir, r.Since, func(line []byte, day time.Time, start int64) bool {
-		if record, ok := parse(line); ok && r.wants(&record.Entry) {
-			if more = n == 0; more {
-				r.first, r.places = day, map[time.Time]*place{day: {offset: start + int64(len(line))}}
-			}
+		record, ok := parse(line)
+		wanted := ok && r.wants(&record.Entry)
+		switch more = wanted && n == 0; {
+		case wanted && !more:
 			n--
+			fallthrough
+		case ok && from == nil:
+			r.first, from, r.skipped = day, &place{offset: start}, 0
+		case !ok && from != nil && !isBlank(line):
+			r.skipped++ // Read will not come here
 		}
 		return !more
 	})
+	r.places = map[time.Time]*place{r.first: cmp.Or(from, &place{})}
 	return more, err
 }
 
@@ -116,8 +124,7 @@ func (r *Reader) readFile(path string, p *place, each func(*Record) error) error
 			return nil
 		}
 		p.offset += size
-		blank := line != nil && len(bytes.TrimSpace(line)) == 0
-		if !ok && !blank {
+		if !ok && !isBlank(line) {
 			r.skipped++
 		} else if ok && r.wants(&record.Entry) {
 			if err := each(&record); err != nil {

@@ -28,13 +28,15 @@ func TestBadLinesAreCountedAndSkipped(t *testing.T) {
 	appendTo(t, filepath.Join(dir, fileName(noon)), "\ufeff"+strings.TrimSpace(line("a"))+"\r\n\r\n"+
 		"not json\n[1]\n"+`{"level":"info"}`+"\n"+`{"ts":"yesterday","action":"deny","rule":null}`+"\n\x00\x00\xff\n"+
 		strings.Repeat("x", 3*maxLine)+line("lost")+line("b")+line("torn")[:50])
-	for _, tail := range []bool{false, true} {
-		r := &Reader{Dir: dir}
-		if tail && must(r.Tail(2)) {
-			t.Error("Tail sees more than two entries")
-		}
-		if got := tools(t, r); got != "a b" || r.Skipped() != 7 {
-			t.Errorf("read %q, skipped %d", got, r.Skipped())
+	for _, want := range []string{"a b", "a", "b", ""} {
+		for _, tail := range []bool{false, true} {
+			r := &Reader{Dir: dir, Keep: func(e *Entry) bool { return strings.Contains(want, e.Tool) }}
+			if tail && must(r.Tail(2)) {
+				t.Error("Tail sees more than two entries")
+			}
+			if got := tools(t, r); got != want || r.Skipped() != 7 {
+				t.Errorf("want %q: read %q, skipped %d", want, got, r.Skipped())
+			}
 		}
 	}
 }
@@ -51,7 +53,8 @@ func TestTailAndFiltersAcrossDays(t *testing.T) {
 		want   string
 		more   bool
 	}{
-		{Reader{}, 0, "", true},
+		{Reader{}, 1, "f", true},
+		{Reader{Keep: func(*Entry) bool { return false }}, 1, "", false},
 		{Reader{}, 3, "d e f", true},
 		{Reader{}, 6, "a b c d e f", false},
 		{Reader{Keep: notE}, 3, "c d f", true},
@@ -118,7 +121,7 @@ func FuzzBackward(f *testing.F) {
 		var got [][]byte
 		check(t, backward(bytes.NewReader(text), int64(len(text)), make([]byte, int(longest)+1), func(line []byte, start int64) bool {
 			whole, _, _ := bytes.Cut(text[start:], []byte("\n"))
-			if !bytes.Equal(line, whole) || start > 0 && text[start-1] != '\n' {
+			if line != nil && !bytes.Equal(line, whole) || line == nil && fits(whole) || start > 0 && text[start-1] != '\n' {
 				t.Fatalf("%q at %d is not a line", line, start)
 			}
 			if fits(line) {

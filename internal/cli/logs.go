@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -79,7 +80,7 @@ func (f *logsFlags) run(impliedLimit bool) error {
 	}
 	more := false
 	if f.limit > 0 {
-		if more, err = reader.Tail(int(f.limit)); err != nil {
+		if more, err = reader.Tail(int(min(f.limit, math.MaxInt))); err != nil {
 			return err
 		}
 	}

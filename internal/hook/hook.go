@@ -177,7 +177,7 @@ func (e *Event) judgeResult(g *gate.Gate) ([]byte, error) {
 
 // asDone makes an entry say what really happens, where the client cannot do what the gate decided.
 func (e *Event) asDone(entry audit.Entry) audit.Entry {
-	entry.Connection = e.client.ID + ":" + e.session
+	entry.Connection = strings.TrimSuffix(e.client.ID+":"+e.session, ":")
 	acts := entry.Outbound && entry.Action != policy.Allow.String() && entry.Action != policy.LogOnly.String()
 	switch {
 	case !acts || e.canReplace:

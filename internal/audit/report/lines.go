@@ -3,6 +3,7 @@ package report
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 	"time"
@@ -22,7 +23,7 @@ const (
 
 // A Listing prints entries for reading: a line each, and under a refusal its reason and remedy.
 type Listing struct {
-	Out     *bufio.Writer
+	Out     io.Writer
 	Painter display.Painter
 	Zone    *time.Location
 
@@ -32,44 +33,44 @@ type Listing struct {
 
 // Add prints an entry.
 func (l *Listing) Add(r *audit.Record) error {
+	var out strings.Builder
 	paint, at := l.Painter.Paint, r.Time.In(l.Zone)
 	if year, month, day := at.Date(); l.date != [3]int{year, int(month), day} {
 		if l.date != [3]int{} {
-			l.Out.WriteByte('\n')
+			out.WriteByte('\n')
 		}
 		l.date = [3]int{year, int(month), day}
-		fmt.Fprintln(l.Out, paint(display.Bold, at.Format("Monday 2006-01-02 (MST)")))
+		out.WriteString(paint(display.Bold, at.Format("Monday 2006-01-02 (MST)")) + "\n")
 	}
 	label, color := audit.Label(r.Action)
-	line := paint(display.Dim, at.Format(time.TimeOnly)) + "  " + paint(color, pad(label, 6)) + "  " + pad(name(r.Server), 12) + "  " + subject(&r.Entry)
+	out.WriteString(paint(display.Dim, at.Format(time.TimeOnly)) + "  " + paint(color, pad(label, 6)) + "  " + pad(name(r.Server), 12) + "  " + subject(&r.Entry))
 	if r.Rule != "" {
-		line += "  " + paint(color, "["+name(r.Rule)+"]")
+		out.WriteString("  " + paint(color, "["+name(r.Rule)+"]"))
 	}
 	if r.Would != "" {
-		line += "  " + paint(display.Yellow, "would "+name(r.Would))
+		out.WriteString("  " + paint(display.Yellow, "would "+name(r.Would)))
 	}
-	l.Out.WriteString(line)
-	l.detail("", text(r.Message))
-	l.detail("Matched: ", text(r.Matched))
-	l.detail("Masked: ", masked(r.RedactedPatterns))
-	l.detail("Arguments: ", arguments(&r.Entry))
+	detail := func(label, value string) {
+		if value != "" {
+			out.WriteString("\n" + indent + label + value)
+		}
+	}
+	detail("", text(r.Message))
+	detail("Matched: ", text(r.Matched))
+	detail("Masked: ", masked(r.RedactedPatterns))
+	detail("Arguments: ", arguments(&r.Entry))
 	switch r.Exception {
 	case "":
 	case l.exception:
-		l.detail("To allow it: ", "as above")
+		detail("To allow it: ", "as above")
 	default:
 		l.exception = r.Exception
-		l.detail("To allow it, ", "add this to your policy:")
+		detail("To allow it, ", "add this to your policy:")
 		// At the margin, because indentation matters where it is pasted.
-		l.Out.WriteString("\n" + paint(display.Cyan, display.Lines(strings.TrimRight(r.Exception, "\n"))))
+		out.WriteString("\n" + paint(display.Cyan, display.Lines(strings.TrimRight(r.Exception, "\n"))))
 	}
-	return l.Out.WriteByte('\n')
-}
-
-func (l *Listing) detail(label, value string) {
-	if value != "" {
-		l.Out.WriteString("\n" + indent + label + value)
-	}
+	_, err := fmt.Fprintln(l.Out, out.String())
+	return err
 }
 
 // subject says what an entry is about: the tool or method, after an arrow if it came from the server.
@@ -122,23 +123,22 @@ func pad(s string, width int) string {
 // WriteJSON prints a JSON text as one line, with the same meaning. JSON lets a string hold C1
 // controls and direction overrides as they are; here they become escapes.
 func WriteJSON(out *bufio.Writer, value []byte) error {
-	done := 0
+	line, done := out.AvailableBuffer(), 0
 	for i := 0; i < len(value); i++ {
 		if ' ' <= value[i] && value[i] <= '~' {
 			continue
 		}
 		r, size := utf8.DecodeRune(value[i:])
 		if !unicode.IsPrint(r) || size == 1 {
-			out.Write(value[done:i])
-			done = i + size
+			line, done = append(line, value[done:i]...), i+size
 			if r >= ' ' { // anything lower is spacing between tokens
 				for _, unit := range utf16.AppendRune(nil, r) {
-					fmt.Fprintf(out, `\u%04x`, unit)
+					line = fmt.Appendf(line, `\u%04x`, unit)
 				}
 			}
 		}
 		i += size - 1
 	}
-	out.Write(value[done:])
-	return out.WriteByte('\n')
+	_, err := out.Write(append(append(line, value[done:]...), '\n'))
+	return err
 }

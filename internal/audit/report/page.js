@@ -132,10 +132,11 @@ function drawChart() {
   const intoDay = (start - new Date(barStart(0)).getTimezoneOffset() * 60) % 86400;
   bars.forEach((_, i) => {
     const x = left + i * step, since = intoDay + i * width;
-    if (since / width % every < 1 && x < right - 44) {
-      const midnight = width >= 86400 || since % 86400 === 0;
-      const label = midnight ? format(day).format(barStart(i) + 43200e3) : format(spacing < 60 ? second : minute).format(barStart(i));
-      chart.append(svg("line", { x1: x, x2: x, y1: bottom, y2: bottom + 18 }), svg("text", { x: x + 5, y: bottom + 16 }, label));
+    const late = since % width, tick = x - late / width * step; // bars are not round in another time zone
+    if (since / width % every < 1 && tick >= left && tick < right - 44) {
+      const time = barStart(i) - late * 1000;
+      const label = (since - late) % 86400 === 0 ? format(day).format(time + 43200e3) : format(spacing < 60 ? second : minute).format(time);
+      chart.append(svg("line", { x1: tick, x2: tick, y1: bottom, y2: bottom + 18 }), svg("text", { x: tick + 5, y: bottom + 16 }, label));
     }
     chart.append(Object.assign(svg("rect", { class: i === view.bar ? "span chosen" : "span", x, y: 22, width: step, height: bottom - 22 }), {
       onmouseenter: () => drawReadout(i),
@@ -186,14 +187,15 @@ function drawRow(row) {
 function drawList() {
   drawChips();
   const words = $("search").value.toLowerCase().split(/\s+/);
-  const rows = data.rows.filter(row =>
-    view.outcomes.has(row.outcome) &&
+  const matching = data.rows.filter(row =>
     (!view.group || row[view.group[0]] === view.group[1]) &&
     (view.bar === null || row.time >= barStart(view.bar) && row.time < barStart(view.bar + 1)) &&
     words.every(word => Object.values(row).some(value => typeof value === "string" && value.toLowerCase().includes(word))));
+  const rows = matching.filter(row => view.outcomes.has(row.outcome));
   $("rows").replaceChildren(...rows.slice(0, view.shown).map(drawRow));
   $("more").hidden = rows.length <= view.shown;
-  $("count").textContent = (rows.length ? `${number(Math.min(rows.length, view.shown))} of ${number(rows.length)}, newest first.` : "No decision in this list matches.") +
+  $("count").textContent = (rows.length ? `${number(Math.min(rows.length, view.shown))} of ${number(rows.length)}, newest first.` : "Nothing to show.") +
+    (matching.length > rows.length ? ` ${number(matching.length - rows.length)} more under the outcomes that are switched off.` : "") +
     (data.rows.length < data.total.entries
       ? ` The list holds the latest ${number(data.rowsPerOutcome)} of each outcome; for earlier ones, narrow the page with --server, --tool or --rule, or use mcpwall logs.`
       : "");

@@ -43,9 +43,8 @@ func feed(t *testing.T, add func(*audit.Record) error, entries ...audit.Entry) {
 
 func list(t *testing.T, entries ...audit.Entry) string {
 	var text strings.Builder
-	listing := Listing{Out: bufio.NewWriter(&text), Zone: tokyo}
+	listing := Listing{Out: &text, Zone: tokyo}
 	feed(t, listing.Add, entries...)
-	_ = listing.Out.Flush()
 	return text.String()
 }
 
