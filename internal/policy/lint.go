@@ -18,7 +18,7 @@ import (
 // Lint returns what is legal in the policy but unlikely to be meant, a line each. It looks at every
 // file on disk, and at a pack only if that is all there is to look at.
 func (p *Policy) Lint() []string {
-	l := linter{layer: p.layers[len(p.layers)-1], texts: map[*matcher]string{}}
+	l := linter{layer: p.layers[len(p.layers)-1], texts: map[*matcher]string{}, shadowing: map[*rule]bool{}}
 	for _, s := range l.sheets {
 		if s.pack != "" && (len(p.roots) > 1 || s.file != p.roots[0]) {
 			continue
@@ -45,8 +45,9 @@ func (p *Policy) Lint() []string {
 
 type linter struct {
 	*layer
-	texts    map[*matcher]string
-	warnings []string
+	texts     map[*matcher]string
+	shadowing map[*rule]bool
+	warnings  []string
 }
 
 func (l *linter) warn(origin, format string, args ...any) {
@@ -84,8 +85,9 @@ func (l *linter) rule(r *rule, earlier []*rule) {
 		case l.covers(before, r):
 			l.warn(r.origin, "rule %q can never match: rule %q (%s) comes first and shadows it; move it up or remove it", r.name, before.name, before.origin)
 			return
-		case before.shadows(r):
-			l.warn(before.origin, "%s rule %q shadows the stricter rule %q (%s) where both match; move that one above it",
+		case !l.shadowing[before] && before.shadows(r):
+			l.shadowing[before] = true // moving it down mends all at once
+			l.warn(before.origin, "%s rule %q shadows the stricter rule %q (%s) where both match; move it below the stricter rules",
 				before.action, before.name, r.name, r.origin)
 		}
 	}
