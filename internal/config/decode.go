@@ -127,6 +127,8 @@ func (d *decoder) text(n *yaml.Node, t *Text, f *field) error {
 		return d.errorf(n, "%s must be text, not %s", f.key, describe(n))
 	case n.Value == "" && f.is != "nullable":
 		return d.errorf(n, "%s is empty; give it a value or remove it", f.key)
+	case n.Style == 0 && f.key != "message" && (strings.HasPrefix(n.Value, "“") || strings.HasPrefix(n.Value, "‘")):
+		return d.errorf(n, "%s starts with a curly quote, which would be part of the value; use a straight one", f.key)
 	case len(f.enum) > 0 && !slices.Contains(f.enum, n.Value):
 		return d.errorf(n, "%s cannot be %q here; %s", f.key, n.Value, Suggest(n.Value, f.enum))
 	}

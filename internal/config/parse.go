@@ -89,7 +89,7 @@ func parseYAML(file string, data []byte) (*yaml.Node, error) {
 		case errors.Is(err, io.EOF):
 			return root, nil
 		case err != nil:
-			return nil, syntaxError(file, err)
+			return nil, syntaxError(file, data, err)
 		case len(doc.Content) == 0 || isNull(doc.Content[0]): // a stray --- does no harm
 		case root != nil:
 			return nil, Errorf(file, doc.Line, "a second YAML document starts here; move it to a file of its own and name that under extends")
@@ -113,8 +113,12 @@ func joinSurrogates(data []byte) []byte {
 	})
 }
 
-// syntaxHints pairs words of the YAML library's errors with the usual mistake behind them.
+// syntaxHints pairs the usual mistakes with their signs: the first few in the text at the fault, the
+// others in the YAML library's error.
 var syntaxHints = [...][2]string{
+	{"\u00a0", "replace the no-break spaces with ordinary ones"},
+	{"\n```", "remove the Markdown fence"},
+	{" // ", "start a comment with #"},
 	{"escape", `put regexes and Windows paths in 'single quotes', where \ is an ordinary character`},
 	{"hexdecimal", `put regexes and Windows paths in 'single quotes', where \ is an ordinary character`},
 	{"tab", "indent with spaces"},
@@ -129,7 +133,9 @@ var syntaxHints = [...][2]string{
 	{"expected", "check the indentation and the quotes"},
 }
 
-func syntaxError(file string, err error) error {
+const hintsFromText = 3
+
+func syntaxError(file string, data []byte, err error) error {
 	load, ok := errors.AsType[*yaml.LoadError](err)
 	if !ok {
 		return &Error{File: file, Err: err}
@@ -138,8 +144,10 @@ func syntaxError(file string, err error) error {
 	if start := load.ContextMark.Line; start > 0 && start < line {
 		cause += fmt.Sprintf(" (%s from line %d)", load.ContextMsg, start)
 	}
-	for _, hint := range syntaxHints {
-		if strings.Contains(load.Message+" "+load.ContextMsg, hint[0]) {
+	signs, lines := load.Message+" "+load.ContextMsg, strings.Split(string(data), "\n")
+	near := "\n" + strings.Join(lines[min(max(line-2, 0), len(lines)):min(line, len(lines))], "\n")
+	for i, hint := range syntaxHints {
+		if i < hintsFromText && strings.Contains(near, hint[0]) || strings.Contains(signs, hint[0]) {
 			return Errorf(file, line, "not valid YAML: %s; %s", cause, hint[1])
 		}
 	}
