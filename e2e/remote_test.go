@@ -124,7 +124,7 @@ outbound_rules:
   - {name: tickets, match: {response_contains_regex: ['ticket-\d+']}, action: redact}
 `)
 			command := upstream.command(s)
-			clients := []sdkClient{{"go", legacyRevision, 0}}
+			clients := []sdkClient{typescript1}
 			if upstream.modern {
 				clients = append(clients, sdkClient{"go", modernRevision, 0}, sdkClient{"ts2", modernRevision, 2})
 			}

@@ -14,6 +14,7 @@ import (
 	"io"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
@@ -61,6 +62,7 @@ type Conn struct {
 	large            *semaphore.Weighted // see meter
 	opening          *semaphore.Weighted // held while a lost session is replaced
 	tools            toolHeaders
+	lockedOut        atomic.Pointer[refusal] // see probe
 
 	// These belong to the caller of Send.
 	handshake <-chan struct{} // closed when the latest message of a handshake is through
@@ -166,6 +168,8 @@ func (c *Conn) deliver(call *call) error {
 		return c.sendInSession(call)
 	case call.Method == wire.CallTool:
 		return c.callTool(call)
+	case call.Method == wire.Discover:
+		return c.probe(call)
 	}
 	return c.exchange(call, c.stateless())
 }
@@ -215,6 +219,8 @@ func (c *Conn) answer(m wire.Message) {
 		text = wire.ErrorReply(call.ID.Raw(), CodeUnavailable, fmt.Sprintf("[mcpwall] %s: its reply is malformed: %v", c.Server.Host(), m.Err), nil)
 	} else if call.Method == wire.ListTools && call.version != "" {
 		text = c.learnTools(m)
+	} else if m.Result.Exists() && !call.private {
+		c.remember(call)
 	}
 	if call.private {
 		call.reply, _ = wire.ParseValue(bytes.Clone(text))

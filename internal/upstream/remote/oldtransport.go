@@ -26,7 +26,7 @@ func (c *Conn) openOldTransport(ctx context.Context, s *session) error {
 	defer context.AfterFunc(ctx, func() { s.end(errSessionEnded) })()
 
 	resp, err := c.openStream(s.ctx, s, position{}) //nolint:bodyclose // the stream closes it
-	if refused, ok := errors.AsType[*refusal](err); ok && refused.status == http.StatusUnauthorized {
+	if refused, ok := errors.AsType[*refusal](err); ok && refused.credentials {
 		return err
 	} else if err != nil {
 		return errNotOldTransport

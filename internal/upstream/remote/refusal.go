@@ -18,6 +18,8 @@ type refusal struct {
 	text   string
 	rpc    wire.Value // the JSON-RPC error in the body, if any
 	id     string     // the wire.IDKey of the request that it names
+
+	credentials bool // it is about them, and the text says what to do
 }
 
 func (r *refusal) Error() string { return r.text }
@@ -66,7 +68,7 @@ func (c *Conn) advise(r *refusal, resp *http.Response, signsIn bool) *refusal {
 			advice += " (or check the values given with --header)"
 		}
 	}
-	return &refusal{status: r.status, text: r.text + "; " + advice}
+	return &refusal{status: r.status, text: r.text + "; " + advice, credentials: true}
 }
 
 // shellWord quotes a name that a shell would not take as one plain word.

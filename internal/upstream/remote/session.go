@@ -72,10 +72,25 @@ func (c *Conn) current() *session {
 	return c.session
 }
 
+// probe sends server/discover. A client answers any failure of it by trying initialize, and shows
+// only that error, so a refusal of the credentials is kept for then.
+func (c *Conn) probe(call *call) error {
+	err := c.exchange(call, c.stateless())
+	refused, ok := errors.AsType[*refusal](err)
+	if !ok || !refused.credentials {
+		refused = nil
+	}
+	c.lockedOut.Store(refused)
+	return err
+}
+
 // initialize opens a session for the client's handshake.
 func (c *Conn) initialize(call *call) error {
+	lockedOut := c.lockedOut.Swap(nil)
 	s, err := c.open(call)
-	if err != nil {
+	if _, refused := errors.AsType[*refusal](err); refused && lockedOut != nil {
+		return lockedOut
+	} else if err != nil {
 		return err
 	}
 	if s != nil {
@@ -127,9 +142,6 @@ func (c *Conn) sendInSession(call *call) error {
 		err = c.exchange(call, s)
 		refused, _ := errors.AsType[*refusal](err)
 		if refused == nil || s.id == "" && s.post == nil || !refused.lostSession() {
-			if err == nil {
-				c.remember(call)
-			}
 			return err
 		}
 		s.end(errSessionEnded)
@@ -150,6 +162,7 @@ func (r *refusal) lostSession() bool {
 	return r.status == http.StatusNotFound && r.id == "" || slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(text, p) })
 }
 
+// remember notes a request that succeeded, if it is part of the setup.
 func (c *Conn) remember(call *call) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -186,23 +199,23 @@ func (c *Conn) liveSession(ctx context.Context) (*session, error) {
 	if s == nil {
 		return nil, cmp.Or(err, errors.New("it refused"+quote(hello.reply.Get("error", "message").Text())))
 	}
-	tell := func(kind wire.MessageKind, method string, params []byte) {
-		if err == nil {
-			call, done := c.ownCall(ctx, kind, method, params)
-			defer done()
-			err = c.exchange(call, s)
-		}
+	tell := func(ctx context.Context, kind wire.MessageKind, method string, params []byte) error {
+		call, done := c.ownCall(ctx, kind, method, params)
+		defer done()
+		return c.exchange(call, s)
 	}
-	tell(wire.Notification, initialized, nil)
-	if setup.logLevel != nil {
-		tell(wire.Request, "logging/setLevel", setup.logLevel)
-	}
-	for _, uri := range uris {
-		tell(wire.Request, "resources/subscribe", wire.ObjectOf(wire.S("uri", uri)))
-	}
-	if err != nil {
+	if err := tell(ctx, wire.Notification, initialized, nil); err != nil {
 		s.end(errSessionEnded)
 		return nil, err
+	}
+	// A resource may be gone by now, and the session is of use without it.
+	restoring, cancel := context.WithTimeout(s.ctx, min(c.Timeout, promptTime))
+	defer cancel()
+	if setup.logLevel != nil {
+		_ = tell(restoring, wire.Request, "logging/setLevel", setup.logLevel)
+	}
+	for _, uri := range uris {
+		_ = tell(restoring, wire.Request, "resources/subscribe", wire.ObjectOf(wire.S("uri", uri)))
 	}
 	c.mu.Lock()
 	c.session = s
@@ -238,7 +251,7 @@ func (c *Conn) listen(s *session) {
 			at.id = "" // Resuming would bring the same event again.
 		case at.id != before || refused == nil && time.Since(start) > healthyStream:
 			failures = 0
-		case refused == nil || refused.temporary() || refused.status == http.StatusUnauthorized:
+		case refused == nil || refused.temporary() || refused.credentials:
 		case at.id == "":
 			return
 		default:

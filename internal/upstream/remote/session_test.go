@@ -64,7 +64,6 @@ func TestLostSessionIsReplaced(t *testing.T) {
 			r.wantResult(legacy(2, "resources/subscribe", `"uri":"kept"`))
 			r.wantResult(legacy(3, "resources/subscribe", `"uri":"dropped"`))
 			r.wantResult(legacy(4, "resources/unsubscribe", `"uri":"dropped"`))
-			r.quiesce()
 			server.current.Add(1)
 			const calls = 10
 			for id := range calls {
@@ -84,13 +83,6 @@ func TestLostSessionIsReplaced(t *testing.T) {
 				t.Errorf("%d subscriptions", len(subscribed))
 			}
 		})
-	}
-}
-
-// quiesce waits until no request is under way.
-func (r *rig) quiesce() {
-	if r.requests.bytes.Acquire(r.t.Context(), maxQueued) == nil {
-		r.requests.bytes.Release(maxQueued)
 	}
 }
 
@@ -131,6 +123,19 @@ func TestRejectedProbeThenInitialize(t *testing.T) {
 		r.shakeHands()
 		r.wantResult(tool(1, "t"))
 	}
+}
+
+func TestProbeThatNeedsASignInExplainsTheFallback(t *testing.T) {
+	r := newRig(t, func(v visit) {
+		if v.Method == "server/discover" {
+			v.w.WriteHeader(401)
+		} else {
+			v.answer(400, "text/plain", "modern only")
+		}
+	})
+	r.wantError(modern(7, "server/discover", ""), "mcpwall login")
+	r.wantError(hello, "mcpwall login")
+	r.wantError(hello, "modern only")
 }
 
 func TestServerAsksDuringTheHandshake(t *testing.T) {
