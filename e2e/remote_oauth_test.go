@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"crypto/rand"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
@@ -58,7 +57,7 @@ func (a *remoteAuthority) admits(w http.ResponseWriter, r *http.Request) bool {
 	switch {
 	case r.URL.Path == "/.well-known/oauth-protected-resource/mcp":
 		w.Header().Set("Content-Type", "application/json")
-		io.WriteString(w, toJSON(object{"resource": a.resource, "authorization_servers": []string{a.issuer}, "scopes_supported": []string{"read"}}))
+		fmt.Fprint(w, toJSON(object{"resource": a.resource, "authorization_servers": []string{a.issuer}, "scopes_supported": []string{"read"}}))
 	case a.access == "" || r.Header.Get("Authorization") != "Bearer "+a.access:
 		http.Error(w, "unknown token: "+r.Header.Get("Authorization"), http.StatusUnauthorized)
 	case !strings.Contains(a.scope, a.needed):
@@ -76,12 +75,12 @@ func (a *remoteAuthority) authorize(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Type", "application/json")
 	switch r.URL.Path {
 	case "/.well-known/oauth-authorization-server":
-		io.WriteString(w, toJSON(object{
+		fmt.Fprint(w, toJSON(object{
 			"issuer": a.issuer, "authorization_endpoint": a.issuer + "/authorize", "token_endpoint": a.issuer + "/token",
 			"registration_endpoint": a.issuer + "/register", "code_challenge_methods_supported": []string{"S256"},
 		}))
 	case "/register":
-		io.WriteString(w, `{"client_id":"registered","token_endpoint_auth_method":"none"}`)
+		fmt.Fprint(w, `{"client_id":"registered","token_endpoint_auth_method":"none"}`)
 	case "/authorize":
 		a.asked = r.URL.Query()
 		http.Redirect(w, r, a.asked.Get("redirect_uri")+"?code=granted&state="+a.asked.Get("state"), http.StatusFound)
@@ -93,11 +92,11 @@ func (a *remoteAuthority) authorize(w http.ResponseWriter, r *http.Request) {
 		if r.FormValue("resource") != a.resource || !fresh && r.FormValue("refresh_token") != a.refresh {
 			a.access, a.refresh = "", "revoked"
 			w.WriteHeader(http.StatusBadRequest)
-			io.WriteString(w, `{"error":"invalid_grant"}`)
+			fmt.Fprint(w, `{"error":"invalid_grant"}`)
 			return
 		}
 		a.access, a.refresh, a.scope = "issued-"+rand.Text(), "issued-"+rand.Text(), a.asked.Get("scope")
-		io.WriteString(w, toJSON(object{"access_token": a.access, "refresh_token": a.refresh, "token_type": "Bearer", "expires_in": 3600}))
+		fmt.Fprint(w, toJSON(object{"access_token": a.access, "refresh_token": a.refresh, "token_type": "Bearer", "expires_in": 3600}))
 	default:
 		http.NotFound(w, r)
 	}

@@ -215,11 +215,12 @@ func (c *Conn) answer(m wire.Message) {
 		return
 	}
 	text := m.Root.Raw()
-	if m.Err != nil {
+	switch {
+	case m.Err != nil:
 		text = wire.ErrorReply(call.ID.Raw(), CodeUnavailable, fmt.Sprintf("[mcpwall] %s: its reply is malformed: %v", c.Server.Host(), m.Err), nil)
-	} else if call.Method == wire.ListTools && call.version != "" {
+	case call.Method == wire.ListTools && call.version != "":
 		text = c.learnTools(m)
-	} else if m.Result.Exists() && !call.private {
+	case m.Result.Exists() && !call.private:
 		c.remember(call)
 	}
 	if call.private {

@@ -46,7 +46,7 @@ func TestReplyShapes(t *testing.T) {
 
 func endless(v visit, w io.Writer) {
 	for chunk := strings.Repeat("x", 1<<16); v.r.Context().Err() == nil; {
-		io.WriteString(w, chunk)
+		fmt.Fprint(w, chunk)
 	}
 }
 

@@ -47,12 +47,12 @@ func (v visit) result(result string) string {
 func (v visit) answer(status int, contentType, body string) {
 	v.w.Header().Set("Content-Type", contentType)
 	v.w.WriteHeader(status)
-	io.WriteString(v.w, body)
+	fmt.Fprint(v.w, body)
 }
 
 func (v visit) stream(text string) {
 	v.w.Header().Set("Content-Type", typeEvents)
-	io.WriteString(v.w, text)
+	fmt.Fprint(v.w, text)
 	v.w.(http.Flusher).Flush()
 }
 
