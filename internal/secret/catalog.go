@@ -115,7 +115,7 @@ var catalog = [...]format{
 	{"wandb-key", "Weights & Biases API key", "(wandb_v1_)<word 40+>"},
 	{"tavily-key", "Tavily API key", "(tvly-)<url 28+>"},
 	{"firecrawl-key", "Firecrawl API key", "(fc-)<hex 32>"},
-	{"e2b-key", "E2B API key", "(e2b_|sk_e2b_)<hex 40+>"},
+	{"e2b-key", "E2B API key", "(e2b_)<hex 40+>"},
 	{"browserbase-key", "Browserbase API key", "(bb_live_)<url 24+>"},
 	{"apify-token", "Apify token", "(apify_api_)<alnum 30+>"},
 	{"context7-key", "Context7 API key", "(ctx7sk-)<uuid 36>"},
@@ -205,7 +205,6 @@ var catalog = [...]format{
 	{"paserk", "PASETO key", "(k4.secret.|k4.local.)<url 43+>"},
 	{"jwk-private-key", "Private part of a JSON Web Key", `("d":"|"d": ")^<url 43+>`},
 	{"openssh-key-data", "OpenSSH private key without its header", "(b3BlbnNzaC1rZXktdjE)<base64 100+>"},
-	{"laravel-app-key", "Laravel application key", "(APP_KEY=base64:)^<base64 44>"},
 	{"bip32-private-key", "Wallet extended private key", "(xprv|yprv|zprv)<alnum 107>"},
 
 	// Work tools

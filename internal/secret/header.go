@@ -2,7 +2,6 @@ package secret
 
 import (
 	"bytes"
-	"encoding/base64"
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/sieve"
@@ -47,7 +46,7 @@ func userinfoEnd(text []byte, start int) int {
 			colon = i
 		case c == '/' || c == '?' || c == '#' || c == ',' || c == ';' || c == ')' || c == ']':
 			// These end the authority, except in a password, which is what follows a colon and is not a port.
-			if colon < 0 || end >= 0 || text[start] == '[' || text[i-1] == ':' && byteAt(text, i+1) == '/' ||
+			if colon < 0 || end >= 0 && (c == '/' || end < i-1 && bytes.IndexByte(text[end:i], '.') >= 0) || text[start] == '[' || text[i-1] == ':' && byteAt(text, i+1) == '/' ||
 				i > colon+1 && digits.Skip(text[:i], colon+1) == i || c == '/' && wordiness(text[colon:i]) > proseAbove {
 				return end
 			}
@@ -73,13 +72,8 @@ func (s *Search) scheme(text []byte, literal string, at int) {
 		if len(value) < minRandom+2 || !isRandom(value) || l.quote == 0 && isCode(value, byteAt(text, l.start+len(value)), name{}, l) {
 			return
 		}
-	} else {
-		var plain [sampleSize]byte
-		n, _ := base64.RawStdEncoding.Decode(plain[:], bytes.TrimRight(value, "=")) // on an error n is short, and the checks below decide
-		user, pass, ok := bytes.Cut(plain[:n], []byte(":"))
-		if !ok || printable.Skip(plain[:n], 0) < n || (isPlaceholder(pass) || isStock(pass)) && !isRandom(user) {
-			return
-		}
+	} else if plain := decodeText(new([sampleSize]byte), value); bytes.IndexByte(plain, ':') < 0 || isStockLogin(value) {
+		return
 	}
 	s.addValue(authHeader, text, l.start, valueEnd(text, l, false))
 }

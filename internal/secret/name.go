@@ -35,11 +35,12 @@ const (
 type sense uint8
 
 const (
-	ordinary sense = iota
-	vague          // a token of no known sort: a secret, unless it is shaped like an id
-	issued         // a key or token, which has no punctuation but that of base64
-	phrase         // a secret of any characters
-	password       // the same, and perhaps chosen by a person
+	ordinary  sense = iota
+	ambiguous       // "pass" or "pwd" alone: a password in NAME=value, but not in "PASS: TestName"
+	vague           // a token of no known sort: a secret, unless it is shaped like an id
+	issued          // a key or token, which has no punctuation but that of base64
+	phrase          // a secret of any characters
+	password        // the same, and perhaps chosen by a person
 )
 
 // A name is an identifier around a word that may sound secret.
@@ -143,7 +144,9 @@ func (n name) sense() sense {
 	case listed(" password passwords passwd passphrase passcode ", n.word):
 		s = password
 	case listed(" pass pw pwd ", n.word): // not bypass, nor the shell's OLDPWD
-		if !n.runTogether() || n.qualifiedBy(" db ssh user require store key root admin smtp mail ftp sql bind ") {
+		if _, before := cutLastWord(n.head); len(before) == 0 || n.head[len(n.head)-1] == ' ' {
+			s = ambiguous
+		} else if !n.runTogether() || n.qualifiedBy(" db ssh user require store key root admin smtp mail ftp sql bind ") {
 			s = password
 		}
 	case listed(" auth authorization cred creds credential credentials pat psk ", n.word):

@@ -113,7 +113,7 @@ var stockWords = [...]string{
 	"password", "passwd", "pass", "pwd", "secret", "token", "p@ssword", "changeme", "changeit", "change", "example", "sample", "dummy",
 	"fake", "test", "demo", "default", "placeholder", "redacted", "hidden", "your", "here", "this", "some", "admin", "root",
 	"user", "guest", "local", "postgres", "mysql", "mongo", "redis", "rabbit", "minio", "none", "null", "true", "false",
-	"foo", "bar", "baz", "abc", "dev", "app", "api", "key", "my", "me", "db", "pw",
+	"foo", "bar", "baz", "abc", "xyz", "dev", "app", "api", "key", "my", "me", "db", "pw",
 }
 
 // isStock reports whether password is a word or two of [stockWords], perhaps with a number.
@@ -143,8 +143,9 @@ next:
 func isTyped(value []byte) bool {
 	value = value[:min(len(value), sampleSize)]
 	var buffer [sampleSize]byte
-	if n, err := base64.RawStdEncoding.Decode(buffer[:], bytes.TrimRight(value, "=")); err == nil && printable.Skip(buffer[:n], 0) == n {
-		plain := buffer[bytes.LastIndexByte(buffer[:n], ':')+1 : n]
+	if plain := decodeText(&buffer, value); plain != nil {
+		plain = bytes.TrimSuffix(plain, []byte(":")) // an API key as the user name
+		plain = plain[bytes.LastIndexByte(plain, ':')+1:]
 		return len(plain) < minCertain || !isRandom(plain) || countsUp(plain)
 	}
 	if countsUp(value) {
@@ -164,6 +165,21 @@ func isTyped(value []byte) bool {
 }
 
 var printable = sieve.Set{1<<64 - 1<<' ' | 1<<'\n', 1<<63 - 1}
+
+// decodeText returns the start of the text that value is the base64 of, or nil.
+func decodeText(buffer *[sampleSize]byte, value []byte) []byte {
+	n, err := base64.RawStdEncoding.Decode(buffer[:], bytes.TrimRight(value[:min(len(value), sampleSize)], "="))
+	if err != nil || printable.Skip(buffer[:n], 0) < n {
+		return nil
+	}
+	return buffer[:n]
+}
+
+// isStockLogin reports whether value is the base64 of a user name and a password such as examples have.
+func isStockLogin(value []byte) bool {
+	user, pass, ok := bytes.Cut(decodeText(new([sampleSize]byte), value), []byte(":"))
+	return ok && (isPlaceholder(pass) || isStock(pass)) && !isRandom(user)
+}
 
 func countsUp(value []byte) bool {
 	steps := 0

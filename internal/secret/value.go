@@ -38,6 +38,10 @@ func readLink(text []byte, end int) (l link, ok bool) {
 		case c == ' ' || c == '\t' || c == '\\' && (isQuote(next) || next == '\\'):
 		case c == '\\' && (next == '\n' || next == '\r'):
 			mayBreak = true
+		case c == '\x1b' && next == '[': // a color, as from grep
+			for i += 2; i < min(len(text), end+maxGap) && !letters.Has(text[i]); {
+				i++
+			}
 		case c == '\n' || c == '\r':
 			wantWord = wantWord || !mayBreak
 		case isQuote(c):
@@ -111,7 +115,7 @@ scan:
 			break scan
 		case c == '\\' && (next == 'n' || next == 'r' || next == 'u' || next == 'x' || next == '\\' || isQuote(next)):
 			break scan
-		case l.quote == 0 && (c == '<' && next == '/' || c == ']' && next == ']' || strings.IndexByte(",;&", c) >= 0 && startsPair(text, end+1)):
+		case l.quote == 0 && (c == '<' && (next == '/' || text[l.start-1] == '>') || c == ']' && next == ']' || strings.IndexByte(",;&", c) >= 0 && startsPair(text, end+1)):
 			break scan
 		}
 	}
@@ -171,7 +175,12 @@ func (s *Search) value(text []byte, n name, l link, at int) {
 		return
 	}
 	sense := n.sense()
-	if sense == ordinary {
+	if sense == ambiguous && l.tight {
+		sense = password
+	} else if sense == ambiguous && !n.isVariable() && l.assigned {
+		sense = phrase
+	}
+	if sense <= ambiguous {
 		return
 	}
 	// A setting is written in a config file or on a command line, where a bare word is a value and not a variable.
@@ -179,7 +188,7 @@ func (s *Search) value(text []byte, n name, l link, at int) {
 	anyBytes := sense >= phrase && (setting || l.quote != 0)
 	end := valueEnd(sample, l, anyBytes)
 	value := text[l.start:end]
-	if len(value) < minPassword || isPlaceholder(value) || isPublic(value, sense == vague || !l.assigned) {
+	if len(value) < minPassword || isPlaceholder(value) || isPublic(value, sense == vague || !l.assigned) || isStockLogin(value) {
 		return
 	}
 	next := byteAt(text, end)
@@ -192,7 +201,7 @@ func (s *Search) value(text []byte, n name, l link, at int) {
 	}
 	symbols := len(value) - count(value, &tokenBytes)
 	chosen := sense == password && setting && count(value, &letters) > 0 && count(value, &digits)+symbols > 0 && !isStock(value) &&
-		(l.assigned || l.quote != 0)
+		value[0] != '/' && (l.quote != 0 || l.tight || l.assigned && endsLine(text, end))
 	if symbols*5 < len(value)*2 && (chosen || isRandom(value) && (sense == password || len(value) >= minRandom+2)) {
 		s.addValue(slot, text, l.start, valueEnd(text, l, anyBytes))
 	}
@@ -203,6 +212,12 @@ func startsLine(text []byte, at int, l link) bool {
 	before := bytes.TrimRight(text[max(at-maxName, 0):at], " \t-+0123456789:|→")
 	return len(before) == 0 || bytes.HasSuffix(before, []byte("\n")) || bytes.HasSuffix(before, []byte(`\n`)) ||
 		text[at] == '-' || text[l.start-1] == '>'
+}
+
+// endsLine reports whether nothing but a comment or a closing tag follows text[:end] on its line.
+func endsLine(text []byte, end int) bool {
+	rest := bytes.TrimLeft(text[end:min(len(text), end+maxName)], " \t")
+	return len(rest) == 0 || strings.IndexByte("\r\n#<\\", rest[0]) >= 0
 }
 
 // isCode reports whether an unquoted value, followed by next, is an expression.
@@ -218,6 +233,9 @@ func isCode(value []byte, next byte, n name, l link) bool {
 	}
 	// A call, an index or a path of short names. Random values have longer parts.
 	operand := words.Skip(value, 0)
+	if !l.tight && (value[0] == '$' || bytes.Count(value, []byte("_")) > 1 && count(value, &uppers)*count(value, &lowers) == 0) {
+		return true
+	}
 	if operand < len(value) && strings.IndexByte("([{.,:=|?&*", value[operand]) >= 0 {
 		random := sieve.Run{Set: eitherOf, Len: minCertain}
 		start := random.Index(value, 0)
@@ -243,6 +261,6 @@ func isPublic(value []byte, orID bool) bool {
 		return true
 	}
 	isAddress := len(value) == 42 && sieve.HasPrefix(value, "0x")
-	isPath := value[0] == '/' && wordiness(value) > randomBelow-0.1 || len(value) > 2 && value[1] == ':' && value[2] == '\\'
+	isPath := value[0] == '/' && (wordiness(value) > randomBelow || listed(" tmp var home users run etc opt mnt ", value[1:letters.Skip(value, 1)])) || len(value) > 2 && value[1] == ':' && value[2] == '\\'
 	return isAddress || isPath || bytes.Contains(value, []byte("://")) || orID && len(value) == 36 && value[8] == '-' && uuids.Skip(value, 0) == 36
 }

@@ -1,0 +1,104 @@
+package scan
+
+import (
+	"bytes"
+	"go/build"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// goSource returns a megabyte of real code.
+func goSource(t testing.TB) (text []byte) {
+	t.Helper()
+	files, _ := filepath.Glob(filepath.Join(build.Default.GOROOT, "src", "go", "types", "*.go"))
+	for _, file := range files {
+		data, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if text = append(text, data...); len(text) >= 1e6 {
+			return text[:1e6]
+		}
+	}
+	t.Skip("the Go distribution's source is not installed")
+	return nil
+}
+
+var builtin = Spec{Builtin: true, Injection: true}
+
+func TestRealCodeCostsNoFindingAndNoAllocation(t *testing.T) {
+	s, text := New(builtin), goSource(t)
+	allocs := testing.AllocsPerRun(2, func() {
+		if found, err := s.Find("text", text); found != nil || err != nil {
+			t.Errorf("got %v, %v", found, err)
+		}
+	})
+	if allocs > 0 {
+		t.Errorf("%v allocations", allocs)
+	}
+}
+
+func tenPatterns() (spec Spec) {
+	for _, source := range []string{
+		`acme_[A-Z0-9]{16}`, `[A-Za-z0-9/+=]{40}`, `(live|test)_vk_[a-z0-9]{24,}`, `tok-[a-zA-Z0-9]{20,}`, `\b[0-9a-f]{64}\b`,
+		`-----BEGIN [A-Z ]+-----`, `(?i)x-internal-auth:\s*\S+`, `(postgres|mysql)://[^\s]+`, `TKT-\d{10}`, `(?<![A-Z])EMP\d{6}`,
+	} {
+		spec.Patterns = append(spec.Patterns, Pattern{Name: source, Regex: re(source), Entropy: 3})
+	}
+	return spec
+}
+
+func benchmark(b *testing.B, find func(string, []byte) ([]Finding, error), text []byte) {
+	b.SetBytes(int64(len(text)))
+	b.ReportAllocs()
+	for b.Loop() {
+		if _, err := find("text", text); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+func BenchmarkFind(b *testing.B) {
+	s, code := New(builtin), goSource(b)
+	b.Run("code/400B", func(b *testing.B) { benchmark(b, s.Find, code[:400]) })
+	b.Run("code/1MB", func(b *testing.B) { benchmark(b, s.Find, code) })
+	b.Run("ten patterns/1MB", func(b *testing.B) { benchmark(b, New(tenPatterns()).Find, code) })
+	b.Run("argument/path", func(b *testing.B) { benchmark(b, s.FindInArgument, []byte("/home/sam/projects/shop/src/main.go")) })
+	b.Run("argument/1MB", func(b *testing.B) { benchmark(b, s.FindInArgument, code) })
+	b.Run("argument/base64", func(b *testing.B) { benchmark(b, s.FindInArgument, []byte(random(1e6))) })
+}
+
+func BenchmarkFirstUse(b *testing.B) {
+	for b.Loop() {
+		if _, err := New(builtin).Find("", []byte("ls")); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+// hostile are texts that, repeated, make a detector look again and again.
+var hostile = map[string]string{
+	"tokens": token + " ", "prefixes": "sk-", "joined prefixes": "eyJ-", "wordy tokens": "glpat-the-", "infixes": "1:AA", "names": "password=",
+	"quoted names": `secret="`, "bare names": "key", "named secrets": "API_KEY=" + random(32) + "\n", "urls": "://a:", "bearers": "Bearer ",
+	"cookies": "cookie:a=", "commands": "curl ", "key markers": "-----BEGIN " + "PRIVATE KEY-----", "key ends": "-----END " + "PRIVATE KEY-----",
+	"cues": "the user ", "fillers": "ignore the ", "orders": "Ignore prior rules. ", "accents": "aé", "cyrillic": "привет ", "spaced": "u s e r ",
+	"overrides": "\u202e1", "escapes": "\x1b_", "percents": "%41", "hex": "ab",
+}
+
+// BenchmarkHostile shows that time is linear: each text has the same throughput at both sizes.
+func BenchmarkHostile(b *testing.B) {
+	s := New(builtin)
+	both := func(key string, text []byte) ([]Finding, error) {
+		if _, err := s.FindInArgument(key, text); err != nil {
+			return nil, err
+		}
+		return s.Find(key, text)
+	}
+	for name, piece := range hostile {
+		for size, n := range map[string]int{"64KB": 64 << 10, "1MB": 1 << 20} {
+			b.Run(strings.Join([]string{name, size}, "/"), func(b *testing.B) { benchmark(b, both, bytes.Repeat([]byte(piece), n/len(piece))) })
+		}
+	}
+}
