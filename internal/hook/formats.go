@@ -124,7 +124,7 @@ func blank(result wire.Value, notice string) []byte {
 	const notices = 8
 	var edits []wire.Edit
 	for _, t := range wire.AllTexts(result) {
-		key, text := t.Key.Text(), t.Value.Text()
+		key, text := t.Key(), t.Value.Text()
 		namesShape := (key == "type" || key == "mode" || key == "status") && len(text) <= 32 && !strings.Contains(text, " ")
 		if t.IsName || text == "" || namesShape {
 			continue
