@@ -38,7 +38,7 @@ func readPage(t *testing.T, path string) page {
 		language, isFence := strings.CutPrefix(strings.TrimSpace(line), "```")
 		switch {
 		case isFence && open == nil:
-			open, indent = &fence{line: i + 1, language: language}, line[:strings.Index(line, "`")]
+			open, indent = &fence{line: i + 1, language: language}, strings.TrimSuffix(line, strings.TrimLeft(line, " "))
 		case isFence:
 			p.blocks, open = append(p.blocks, *open), nil
 		case open != nil:

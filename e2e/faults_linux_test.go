@@ -102,7 +102,7 @@ func TestAClientThatStopsReading(t *testing.T) {
 				t.Fatalf("answer %d is %.100s, of %d bytes", id, line, len(line))
 			}
 		}
-		if peak := memoryOf(t, client, "VmHWM"); peak > 64<<20 {
+		if peak := peakMemory(t, client); peak > 64<<20 {
 			t.Errorf("mcpwall held %d MB", peak>>20)
 		}
 	})
@@ -116,4 +116,3 @@ func TestAClientThatStopsReading(t *testing.T) {
 		eventually(t, "the server is gone", func() bool { return len(server.running()) == 0 })
 	})
 }
-

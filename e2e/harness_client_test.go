@@ -162,14 +162,13 @@ func (c *rawClient) call(tool string, arguments object) message {
 }
 
 // initialize does the handshake of a legacy client that cannot ask its user anything.
-func (c *rawClient) initialize() message {
+func (c *rawClient) initialize() {
 	c.t.Helper()
 	reply := c.request("initialize", object{"protocolVersion": "2025-11-25", "capabilities": object{}, "clientInfo": object{"name": "raw", "version": "1"}})
 	if reply.Error != nil {
 		c.t.Fatalf("initialize: %s", reply.Line)
 	}
 	c.send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
-	return reply
 }
 
 // wait returns the program's exit status once it has ended: -1 if a signal ended it.

@@ -146,7 +146,7 @@ func TestSizesAndLimitsUnderAMemoryCap(t *testing.T) {
 			limit(client, unix.RLIMIT_DATA, memoryCap)
 			test.check(t, s, exchange(test.call, test.reply), test.reply)
 			passes(t, s, exchange(smallCall, smallReply), smallReply) // the connection lives on
-			t.Logf("peak memory: %d MB", memoryOf(t, client, "VmHWM")>>20)
+			t.Logf("peak memory: %d MB", peakMemory(t, client)>>20)
 		})
 	}
 }

@@ -100,16 +100,16 @@ func exchangeMixed(c *rawClient, first, last int) {
 	}
 }
 
-// memoryOf returns a figure from a process's status in bytes: VmRSS now, or VmHWM at its peak.
+// peakMemory returns the most bytes that a process has had resident.
 // It returns 0 on other systems than Linux.
-func memoryOf(t testing.TB, c *rawClient, figure string) int {
+func peakMemory(t testing.TB, c *rawClient) int {
 	t.Helper()
 	if runtime.GOOS != "linux" {
 		return 0
 	}
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.cmd.Process.Pid))
 	must(t, err)
-	_, rest, _ := strings.Cut(string(status), figure+":")
+	_, rest, _ := strings.Cut(string(status), "VmHWM:")
 	kilobytes, err := strconv.Atoi(strings.Fields(rest)[0])
 	must(t, err)
 	return kilobytes << 10
@@ -126,9 +126,9 @@ func TestAHundredThousandCalls(t *testing.T) {
 	client.initialize()
 
 	exchangeMixed(client, 1, warmUp)
-	before := memoryOf(t, client, "VmHWM")
+	before := peakMemory(t, client)
 	exchangeMixed(client, warmUp+1, calls)
-	after := memoryOf(t, client, "VmHWM")
+	after := peakMemory(t, client)
 	t.Logf("peak memory: %d KB after %d calls, %d KB after %d", before>>10, warmUp, after>>10, calls)
 	if after > before+8<<20 { // a hundred bytes a call
 		t.Errorf("peak memory grew from %d MB to %d MB", before>>20, after>>20)

@@ -27,7 +27,9 @@ func (m machine) ReadDir(name string) ([]fs.DirEntry, error) { return m.files.Re
 
 func load(t testing.TB, pack string) *policy.Policy {
 	t.Helper()
-	link := func(target string) *fstest.MapFile { return &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte(target)} }
+	link := func(target string) *fstest.MapFile {
+		return &fstest.MapFile{Mode: fs.ModeSymlink, Data: []byte(target)}
+	}
 	env := &paths.Env{Home: "/home/sam", Project: "/home/sam/work/app", Temp: "/tmp", FS: machine{fstest.MapFS{
 		"home/sam/.ssh/work":                 {},
 		"home/sam/Documents/a.pdf":           {},

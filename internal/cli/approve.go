@@ -14,8 +14,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/display"
 )
 
-func init() { commands = append(commands, newApproveCommand) }
-
 func newApproveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "approve",

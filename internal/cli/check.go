@@ -19,8 +19,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/policy"
 )
 
-func init() { commands = append(commands, newCheckCommand) }
-
 type checker struct {
 	policyFlags
 	input   string
@@ -67,7 +65,7 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 	case len(args) > 0:
 		err = c.session.Call(args[0], args[1:])
 	case term.IsTerminal(int(os.Stdin.Fd())):
-		err = c.interview()
+		c.interview()
 	default:
 		err = c.session.Read(os.Stdin)
 	}
@@ -75,7 +73,7 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 }
 
 // interview asks for one call after another, until an empty tool name or the end of input.
-func (c *checker) interview() error {
+func (c *checker) interview() {
 	for {
 		tool, err := prompt("Tool (Enter to stop):")
 		var pairs []string
@@ -85,7 +83,7 @@ func (c *checker) interview() error {
 			}
 		}
 		if tool == "" || errors.Is(err, io.EOF) {
-			return nil
+			return
 		}
 		if err = cmp.Or(err, c.session.Call(tool, pairs)); err != nil {
 			warn(err.Error())

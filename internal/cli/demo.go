@@ -9,8 +9,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/display"
 )
 
-func init() { commands = append(commands, newDemoCommand) }
-
 func newDemoCommand() *cobra.Command {
 	var serve string
 	cmd := &cobra.Command{

@@ -18,8 +18,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/policy"
 )
 
-func init() { commands = append(commands, newHookCommand) }
-
 const (
 	// maxEventBytes bounds what is read before the policy, whose project is in the event, can say.
 	maxEventBytes = 256 << 20

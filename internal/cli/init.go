@@ -16,8 +16,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/policy"
 )
 
-func init() { commands = append(commands, newInitCommand) }
-
 // A profile is a pack that is a whole policy by itself.
 type profile struct{ name, about string }
 

@@ -20,8 +20,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/oauth"
 )
 
-func init() { commands = append(commands, newLoginCommand, newLogoutCommand) }
-
 const loginPatience = 10 * time.Minute
 
 func newLoginCommand() *cobra.Command {

@@ -20,8 +20,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/store"
 )
 
-func init() { commands = append(commands, newLogsCommand) }
-
 const (
 	defaultLogLimit = 50
 	followInterval  = 200 * time.Millisecond

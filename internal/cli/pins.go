@@ -16,8 +16,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/pin"
 )
 
-func init() { commands = append(commands, newPinsCommand) }
-
 func newPinsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "pins",

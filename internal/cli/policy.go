@@ -8,8 +8,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/config"
 )
 
-func init() { commands = append(commands, newPolicyCommand, newExplainPolicyCommand) }
-
 func newPolicyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "policy",

@@ -1,15 +1,14 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpwall/mcpwall/internal/endpoint"
 	"github.com/mcpwall/mcpwall/internal/oauth"
-	"github.com/mcpwall/mcpwall/internal/upstream"
 	"github.com/mcpwall/mcpwall/internal/upstream/remote"
 )
 
@@ -26,29 +25,20 @@ func (f *remoteFlags) register(cmd *cobra.Command) {
 	cmd.Flags().DurationVar(&f.timeout, "timeout", 10*time.Minute, "how long the remote server may be silent about a call")
 }
 
-// host returns the part of the URL that can be shown and stored, or "" if the URL is not valid.
-func (f *remoteFlags) host() string {
-	server, err := endpoint.New(f.url, nil)
-	if err != nil {
-		return ""
-	}
-	return server.URL().Hostname()
-}
-
-func (f *remoteFlags) connect(name string, maxMessageBytes int) (upstream.Conn, error) {
+func (f *remoteFlags) connect(name, home string, maxMessageBytes int) (guarded, error) {
 	if f.timeout <= 0 {
-		return nil, errors.New("--timeout must be more than zero, such as 90s or 30m")
+		return guarded{}, errors.New("--timeout must be more than zero, such as 90s or 30m")
 	}
 	server, err := endpoint.New(f.url, f.headers)
 	if err != nil {
-		return nil, err
+		return guarded{}, err
 	}
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return nil, err
-	}
-	return remote.New(remote.Options{
-		Server: server, Account: oauth.Open(home, server), Name: name,
+	u := server.URL()
+	// A token in the query changes without the server changing, so its pins do not depend on that.
+	s := guarded{name: cmp.Or(name, u.Hostname()), shown: u.Hostname(), address: []string{u.Scheme, u.Host, u.Path}}
+	s.Conn = remote.New(remote.Options{
+		Server: server, Account: oauth.Open(home, server), Name: s.name,
 		MaxMessageBytes: maxMessageBytes, Timeout: f.timeout, Warn: warn,
-	}), nil
+	})
+	return s, nil
 }

@@ -5,9 +5,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// commands holds the constructor of every subcommand.
-var commands []func() *cobra.Command
-
 // Main runs mcpwall with the given arguments and returns its exit status.
 func Main(args []string) int {
 	var flags runFlags
@@ -27,9 +24,11 @@ a server, refuses dangerous calls, masks secrets in what comes back, and logs it
 		SilenceUsage:  true,
 	}
 	flags.register(root)
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(
+		newDemoCommand(), newCheckCommand(), newPolicyCommand(), newExplainPolicyCommand(), newTrustCommand(),
+		newInitCommand(), newWrapCommand(), newUnwrapCommand(), newStatusCommand(), newHookCommand(),
+		newLogsCommand(), newApproveCommand(), newPinsCommand(), newLoginCommand(), newLogoutCommand(),
+	)
 	root.SetArgs(args)
 	return exitStatus(root.Execute())
 }

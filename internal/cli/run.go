@@ -62,7 +62,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		return err
 	}
 	ctx := untilSignal()
-	server, err := f.connect(p, command)
+	server, err := f.connect(p, sources.Env.Home, command)
 	if err != nil {
 		return err
 	}
@@ -94,11 +94,9 @@ type guarded struct {
 	address     []string
 }
 
-func (f *runFlags) connect(p *policy.Policy, command []string) (s guarded, err error) {
+func (f *runFlags) connect(p *policy.Policy, home string, command []string) (s guarded, err error) {
 	if f.remote.url != "" {
-		s = guarded{name: cmp.Or(f.name, f.remote.host()), shown: f.remote.host(), address: []string{f.remote.url}}
-		s.Conn, err = f.remote.connect(s.name, p.Settings().MaxMessageBytes)
-		return s, err
+		return f.remote.connect(f.name, home, p.Settings().MaxMessageBytes)
 	}
 	if s.Conn, err = upstream.Start(command); err == nil {
 		s.name, s.shown = cmp.Or(f.name, gate.Mask(p, upstream.CommandName(command))), gate.Mask(p, strings.Join(command, " "))

@@ -20,8 +20,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/upstream"
 )
 
-func init() { commands = append(commands, newStatusCommand) }
-
 func newStatusCommand() *cobra.Command {
 	var flags policyFlags
 	var asJSON, check bool

@@ -11,8 +11,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/policy"
 )
 
-func init() { commands = append(commands, newTrustCommand) }
-
 func newTrustCommand() *cobra.Command {
 	var flags policyFlags
 	var yes bool

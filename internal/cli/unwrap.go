@@ -7,8 +7,6 @@ import (
 	"github.com/spf13/cobra"
 )
 
-func init() { commands = append(commands, newUnwrapCommand) }
-
 func newUnwrapCommand() *cobra.Command {
 	var all, dryRun bool
 	cmd := &cobra.Command{

@@ -10,8 +10,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/clients"
 )
 
-func init() { commands = append(commands, newWrapCommand) }
-
 func newWrapCommand() *cobra.Command {
 	var dryRun bool
 	cmd := &cobra.Command{

@@ -179,7 +179,8 @@ func (s *site) isProjectAlias(named, resolved string) bool {
 // appendPartial adds the readings of a path with unknown parts: the known folders before them
 // are resolved, and the known names after them are kept.
 func (s *site) appendPartial(out []string, abs, cwd string) []string {
-	start := strings.LastIndexByte(abs[:strings.Index(abs, Unknown)], '/') + 1
+	known, _, _ := strings.Cut(abs, Unknown)
+	start := strings.LastIndexByte(known, '/') + 1
 	end := len(abs) - len(KnownTail(abs))
 	head, middle, tail := abs[:start], abs[start:end], strings.TrimSuffix(clean("/"+strings.TrimLeft(abs[end:], "/")), "/")
 	switch {

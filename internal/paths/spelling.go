@@ -60,7 +60,7 @@ func (s *site) expand(dst []string, written string) ([]string, bool) {
 	if isWindows(written) {
 		return append(dst, windowsPath(written)), true
 	}
-	if written == "" || !strings.Contains("~$%", written[:1]) {
+	if written == "" || !strings.ContainsAny(written[:1], "~$%") {
 		return dst, false
 	}
 	first, rest := written, ""

@@ -60,9 +60,10 @@ func readLink(text []byte, end int) (l link, ok bool) {
 				i++
 			}
 		case c == '<' && (next == '/' || next == '!' || connective(text, i+1) > 0):
-			if next == '/' { // </key><string>
+			switch next {
+			case '/': // </key><string>
 				i, wantWord = letters.Skip(text[:min(len(text), i+16)], i+2), true
-			} else if next == '!' {
+			case '!':
 				i += len("![CDATA[")
 			}
 		case c == ',' && !l.assigned:

@@ -58,7 +58,7 @@ func (r *codeReader) mention(values ...string) {
 
 // items reads expressions up to a closing bracket and returns their values.
 func (r *codeReader) items() (values []string) {
-	r.analyzer.depth++
+	r.depth++
 	defer r.leave()
 	if r.depth > maxDepth {
 		panic(exceeded(tooDeep))

@@ -178,12 +178,13 @@ func (a *analyzer) expand(e *expansion, parts []syntax.WordPart, quotes quoting)
 			e.open = e.open || len(p.Parts) == 0
 			a.expand(e, p.Parts, inQuotes)
 		case *syntax.ParamExp:
-			if isPowerShellEnv(p, parts[i+1:]) && a.binding(p.Param.Value) == nil {
+			switch {
+			case isPowerShellEnv(p, parts[i+1:]) && a.binding(p.Param.Value) == nil:
 				a.looksWindows = a.looksWindows || a.owner < 0
 				e.add("$env", inQuotes)
-			} else if a.forPowerShell && p.Short && a.binding(p.Param.Value) == nil {
+			case a.forPowerShell && p.Short && a.binding(p.Param.Value) == nil:
 				e.add("$"+p.Param.Value, inQuotes)
-			} else {
+			default:
 				a.insert(e, a.parameter(p), quotes)
 			}
 		case *syntax.CmdSubst:

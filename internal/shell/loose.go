@@ -123,7 +123,7 @@ func (r *wordReader) stage() {
 	var words, outputs []string
 	called := r.skip("&") // PowerShell's call operator
 	expression := false
-	for r.while(isBlank); r.rest != "" && !strings.Contains(";\n|&)}", r.rest[:1]); r.while(isBlank) {
+	for r.while(isBlank); r.rest != "" && !strings.ContainsAny(r.rest[:1], ";\n|&)}"); r.while(isBlank) {
 		r.spend(1, 0)
 		switch {
 		case r.dialect != cmd && r.at("#"):
@@ -131,7 +131,7 @@ func (r *wordReader) stage() {
 		case r.skip("<"):
 			r.while(func(c byte) bool { return c == '<' || isBlank(c) })
 			r.stdin = r.readFrom(r.word())
-		case r.at(">") || len(r.rest) > 1 && r.rest[1] == '>' && strings.Contains("12*", r.rest[:1]):
+		case r.at(">") || len(r.rest) > 1 && r.rest[1] == '>' && strings.ContainsAny(r.rest[:1], "12*"):
 			r.take(1)
 			r.while(func(c byte) bool { return c == '>' || c == '&' || isBlank(c) })
 			if target := r.word(); len(target) > 1 {
@@ -197,7 +197,7 @@ func (r *wordReader) forHeader() {
 	r.take(len(header) + len(" in "))
 	r.skip("(")
 	var items []string
-	for r.while(isBlank); r.rest != "" && !strings.Contains(";\n|&)}<>", r.rest[:1]); r.while(isBlank) {
+	for r.while(isBlank); r.rest != "" && !strings.ContainsAny(r.rest[:1], ";\n|&)}<>"); r.while(isBlank) {
 		r.spend(1, len(root))
 		items = append(items, root+r.word())
 	}

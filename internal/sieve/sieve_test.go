@@ -88,8 +88,8 @@ func TestKernelAgreesWithItsPortableTwin(t *testing.T) {
 	var entries table
 	for range 300 {
 		text := make([]byte, blockSize*(1+rng.IntN(chunkSize/blockSize))+lookahead)
-		random.Read(entries[:])
-		random.Read(text)
+		_, _ = random.Read(entries[:])
+		_, _ = random.Read(text)
 		var got, want marks
 		previous := uint8(rng.Uint32())
 		mark(&entries, text, previous, &got)

@@ -69,7 +69,7 @@ func (p *parser) frame(line []byte, messages []Message) Frame {
 	}
 	frame := Frame{Line: p.data, Messages: messages, Batch: root.Kind() == Array && len(p.nodes) > 1}
 	if !frame.Batch {
-		frame.Messages = append(messages, p.message(root))
+		frame.Messages = append(frame.Messages, p.message(root))
 		return frame
 	}
 	for item := range root.Items() {

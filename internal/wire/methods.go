@@ -18,7 +18,7 @@ const (
 	Listen        = "subscriptions/listen"
 	Elicit        = "elicitation/create"
 	TaskResult    = "tasks/result"
-	Cancelled     = "notifications/cancelled" //nolint:misspell // the protocol's spelling
+	Cancelled     = "notifications/cancelled"
 	ToolsChanged  = "notifications/tools/list_changed"
 	notifications = "notifications/"
 )
