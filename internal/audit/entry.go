@@ -66,8 +66,8 @@ const entryStart = `{"ts":"`
 // appendJSON appends the entry as one line. It runs for every call, so it avoids reflection.
 func (e *Entry) appendJSON(b []byte) []byte {
 	b = append(b, entryStart...)
-	b = e.Time.UTC().AppendFormat(b, "2006-01-02T15:04:05.000Z")
-	b = append(b, '"')
+	ms := e.Time.Nanosecond() / 1e6
+	b = append(appendSeconds(b, e.Time), '.', byte('0'+ms/100), byte('0'+ms/10%10), byte('0'+ms%10), 'Z', '"')
 	b = appendText(b, `,"server":`, e.Server, maxName)
 	b = appendText(b, `,"method":`, e.Method, maxName)
 	b = appendText(b, `,"tool":`, e.Tool, maxName)
@@ -107,6 +107,12 @@ func (e *Entry) appendJSON(b []byte) []byte {
 	b = appendText(b, `,"policy":`, e.Policy, maxName)
 	b = appendText(b, `,"connection":`, e.Connection, maxName)
 	return append(b, "}\n"...)
+}
+
+// appendSeconds appends a time in UTC up to its seconds, through the one layout that package time has a fast path for.
+func appendSeconds(b []byte, t time.Time) []byte {
+	b = t.UTC().AppendFormat(b, time.RFC3339)
+	return b[:len(b)-len("Z")]
 }
 
 // appendRedactions writes the names as the TypeScript mcpwall does, and the rest beside them.
@@ -190,7 +196,8 @@ func Label(action string) (string, display.Color) {
 // appendEcho appends the line that the entry gets on standard error.
 func (e *Entry) appendEcho(b []byte, painter display.Painter) []byte {
 	label, color := Label(e.Action)
-	b = e.Time.UTC().AppendFormat(b, "[15:04:05] ")
+	stamp := appendSeconds(make([]byte, 0, 32), e.Time)
+	b = append(append(append(b, '['), stamp[len(stamp)-len(time.TimeOnly):]...), "] "...)
 	b = append(b, painter.Paint(color, label)...)
 	if e.Outbound {
 		b = append(b, " outbound"...)

@@ -25,6 +25,7 @@ const maxWordBytes = 1024
 type reader struct {
 	Intent
 	env   *paths.Env
+	visit *paths.Visit
 	roles map[string]Role
 	tool  tool
 
@@ -263,7 +264,7 @@ func (r *reader) exists(word string, s *scope) bool {
 	if len(word)+len(s.cwd) > maxWordBytes || strings.Contains(word, " ") {
 		return false
 	}
-	readings := r.env.Readings(word, s.cwd)
+	readings := r.visit.Readings(word, s.cwd)
 	return r.env.Stat(readings[len(readings)-1]) != nil
 }
 
@@ -340,7 +341,7 @@ func (r *reader) pathArgument(text string, a argument, s *scope) {
 	}
 	if s.cwd != s.callCwd && !r.env.Rooted(text) {
 		// A server that does not have the argument ignores it.
-		path.Readings = appendMissing(path.Readings, r.env.Readings(p.Text, s.callCwd))
+		path.Readings = appendMissing(path.Readings, r.visit.Readings(p.Text, s.callCwd))
 	}
 	if path.Access&shell.Delete != 0 && !path.Tree && a.declared == 0 &&
 		(s.recursive || r.tool.is(onFolders) || a.kind == folderKind || r.isFolder(path.Readings)) {
@@ -353,9 +354,9 @@ func (r *reader) pathArgument(text string, a argument, s *scope) {
 // Without this, made-up arguments could hide a path from the rules.
 func (r *reader) leadsHome(text string) bool {
 	if !r.env.Rooted(text) {
-		return strings.Contains(text, "..") && !r.env.InProject(r.env.Readings(text, "")[0])
+		return strings.Contains(text, "..") && !r.env.InProject(r.visit.Readings(text, "")[0])
 	}
-	reading := r.env.Readings(text, "")[0]
+	reading := r.visit.Readings(text, "")[0]
 	return text[0] != '/' || r.env.InHome(reading) || r.env.InProject(reading) || text != "/" && r.env.Stat(reading) != nil
 }
 
@@ -378,9 +379,9 @@ func (r *reader) addPath(p shell.Path) *Path {
 		r.giveUp(fmt.Sprintf("a path has more than %d \"..\"", maxParentDirs))
 		return nil
 	}
-	readings := r.env.Readings
+	readings := r.visit.Readings
 	if p.Command >= 0 && !p.Below && p.Access&^(shell.Delete|shell.DeleteTree) == 0 {
-		readings = r.env.EntryReadings // rm removes a link, not what it leads to
+		readings = r.visit.EntryReadings // rm removes a link, not what it leads to
 	}
 	r.Paths = append(r.Paths, Path{
 		Readings: readings(p.Text, p.Cwd),

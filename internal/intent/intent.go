@@ -113,7 +113,7 @@ func (r Role) String() string {
 
 // Of returns what call may do on the machine that env describes.
 func Of(call Call, env *paths.Env) Intent {
-	r := reader{env: env, roles: call.Roles, tool: readTool(call.Tool)}
+	r := reader{env: env, visit: env.Visit(), roles: call.Roles, tool: readTool(call.Tool)}
 	top := scope{cwd: call.Cwd, callCwd: call.Cwd}
 	if call.URI != "" {
 		r.url(call.URI, shell.Read, &top)

@@ -2,6 +2,7 @@ package match
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ type Command struct {
 	programs, args []Glob
 	flags          []string
 	does           shell.Fact
+	named          sketch // of the names that programs can match
 }
 
 // NewCommand compiles a `command:` matcher.
@@ -29,6 +31,11 @@ func NewCommand(program, args, flags, does []string) (*Command, error) {
 			return nil, err
 		}
 		m.programs = append(m.programs, g)
+		for _, w := range g.words {
+			if m.named.addName(w.prefix); w.wild || g.negated {
+				m.named = sketch{math.MaxUint64, math.MaxUint64}
+			}
+		}
 	}
 	for _, pattern := range args {
 		if len(pattern) > 1 && pattern[0] == '-' {
@@ -56,11 +63,12 @@ func NewCommand(program, args, flags, does []string) (*Command, error) {
 }
 
 // Match reports whether the matcher holds for c.
-func (m *Command) Match(c intent.Command, mode Mode) bool {
+func (m *Command) Match(c *intent.Command, mode Mode) bool {
 	if m.does != 0 && m.does&c.Does == 0 || mode == All && !c.Known() {
 		return false
 	}
-	if len(m.programs) > 0 && !matchAny(m.programs, c.Program) {
+	var name sketch
+	if name.addName(c.Program); len(m.programs) > 0 && (!name.within(m.named) || !matchAny(m.programs, c.Program)) {
 		return false
 	}
 	for _, g := range m.args {

@@ -102,9 +102,11 @@ func FuzzGlob(f *testing.F) {
 				t.Fatalf("the quoted form of %q is not literal", text)
 			}
 		}
+		if _, _, err := parse(pattern); err == nil && newSegments(pattern).match(text) && !patternSketch(pattern).within(pathSketch(text)) {
+			t.Fatalf("%q matches %q, but its sketch turns it away", pattern, text)
+		}
 		if m, err := NewPath([]string{pattern}, nil, nil, home()); err == nil {
-			p := read(text, "", m.env)
-			if p.Tree = true; m.Match(p, All) && !m.Match(p, Any) {
+			if p := item("archive "+text, home()); m.Match(p, All) && !m.Match(p, Any) {
 				t.Fatalf("%q must match %q, yet may not", pattern, text)
 			}
 		}

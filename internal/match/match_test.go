@@ -50,7 +50,7 @@ func answerOf(match func(Mode) bool) answer {
 func list(s string) []string { return strings.Fields(s) }
 
 // item reads "VERB PATH", where "§" is an unknown part.
-func item(text string, env *paths.Env) intent.Path {
+func item(text string, env *paths.Env) *Target {
 	verb, written, _ := strings.Cut(text, " ")
 	p := map[string]intent.Path{
 		"read": {Access: shell.Read}, "write": {Access: shell.Write}, "list": {Access: shell.Inspect},
@@ -59,7 +59,7 @@ func item(text string, env *paths.Env) intent.Path {
 		"prune": {Access: shell.DeleteTree, Tree: true, Below: true},
 	}[verb]
 	p.Readings = env.Readings(strings.ReplaceAll(written, "§", paths.Unknown), "")
-	return p
+	return &Targets([]intent.Path{p}, env)[0]
 }
 
 type pathRow struct {
@@ -224,13 +224,13 @@ func TestCommand(t *testing.T) {
 				c.Args = append(c.Args, word)
 			}
 		}
-		if got := answerOf(func(mode Mode) bool { return m.Match(c, mode) }); got != row.want {
+		if got := answerOf(func(mode Mode) bool { return m.Match(&c, mode) }); got != row.want {
 			t.Errorf("%+v: got %s", row, got)
 		}
 	}
 	m := must(NewCommand(nil, nil, nil, list("upload wipe-disk")))
 	for fact, want := range map[shell.Fact]bool{shell.Upload: true, shell.RunDecoded: false, 0: false} {
-		if got := m.Match(intent.Command{Command: shell.Command{Program: "x", Does: fact}}, Any); got != want {
+		if got := m.Match(&intent.Command{Command: shell.Command{Program: "x", Does: fact}}, Any); got != want {
 			t.Errorf("does %v: got %v", fact, got)
 		}
 	}

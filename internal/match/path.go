@@ -12,14 +12,13 @@ import (
 
 // Path is a rule's `path:` matcher.
 type Path struct {
-	env       *paths.Env
 	in, notIn *pathSet // nil if not given
 	access    shell.Access
 }
 
 // NewPath compiles a `path:` matcher. Without access it covers all but inspect.
 func NewPath(in, notIn, access []string, env *paths.Env) (*Path, error) {
-	m := &Path{env: env}
+	m := &Path{}
 	for _, name := range access {
 		a, ok := shell.ParseAccess(name)
 		if !ok {
@@ -46,44 +45,43 @@ func NewPath(in, notIn, access []string, env *paths.Env) (*Path, error) {
 	return m, nil
 }
 
-// Match reports whether the matcher holds for p.
-func (m *Path) Match(p intent.Path, mode Mode) bool {
+// Match reports whether the matcher holds for t.
+func (m *Path) Match(t *Target, mode Mode) bool {
 	if mode == Any {
-		_, ok := m.Reading(p)
-		return ok
+		return t.access&m.access != 0 && m.mayHold(t)
 	}
 	permitted := m.access
 	if permitted&shell.Read != 0 {
 		permitted |= shell.Inspect // whoever may read a file may look at it
 	}
-	if p.Access&^permitted != 0 || !p.Known() {
+	if t.access&^permitted != 0 || !t.known {
 		return false
 	}
-	for _, reading := range p.Readings {
-		s := newSubject(reading, &p, m.env)
-		if m.in != nil && !m.in.covers(&s) || m.notIn != nil && m.notIn.touches(&s) {
+	for i := range t.readings {
+		s := &t.readings[i]
+		if m.in != nil && !m.in.covers(s, t.reach(s, t.access)) || m.notIn != nil && m.notIn.touches(s, t.reach(s, t.access)) {
 			return false
 		}
 	}
 	return true
 }
 
-// Reading returns the first reading for which the matcher may hold.
-func (m *Path) Reading(p intent.Path) (string, bool) {
-	if p.Access &= m.access; p.Access == 0 {
-		return "", false
-	}
-	for _, reading := range p.Readings {
-		s := newSubject(reading, &p, m.env)
-		if (m.in == nil || m.in.touches(&s)) && (m.notIn == nil || !m.notIn.covers(&s)) {
-			return reading, true
+func (m *Path) mayHold(t *Target) bool {
+	for i := range t.readings {
+		s := &t.readings[i]
+		reach := t.reach(s, t.access&m.access)
+		if (m.in == nil || m.in.touches(s, reach)) && (m.notIn == nil || !m.notIn.covers(s, reach)) {
+			return true
 		}
 	}
-	return "", false
+	return false
 }
 
 // NotUnder is an argument's `not_under:` matcher.
-type NotUnder struct{ outside *Path }
+type NotUnder struct {
+	env     *paths.Env
+	outside Path
+}
 
 // NewNotUnder compiles `not_under: dir`. The folder is a path, not a glob.
 func NewNotUnder(dir string, env *paths.Env) (*NotUnder, error) {
@@ -99,20 +97,21 @@ func NewNotUnder(dir string, env *paths.Env) (*NotUnder, error) {
 	if !strings.HasPrefix(dir, paths.Nowhere) && (env.Project != "" || env.Rooted(dir)) {
 		set.patterns = []string{strings.TrimSuffix(quotePath(dir), "/") + "/**"}
 	}
-	return &NotUnder{&Path{env: env, notIn: set, access: shell.Read}}, nil
+	return &NotUnder{env, Path{notIn: set, access: shell.Read}}, nil
 }
 
 // Match reports whether the path written leads out of the folder.
 func (m *NotUnder) Match(written, cwd string, mode Mode) bool {
-	return m.outside.Match(read(written, cwd, m.outside.env), mode)
+	return m.outside.Match(read(written, cwd, m.env), mode)
 }
 
-func read(written, cwd string, env *paths.Env) intent.Path {
-	return intent.Path{Readings: env.Readings(written, cwd), Access: shell.Read}
+func read(written, cwd string, env *paths.Env) *Target {
+	return &Targets([]intent.Path{{Readings: env.Readings(written, cwd), Access: shell.Read}}, env)[0]
 }
 
 // Pattern is an argument's `pattern:` matcher.
 type Pattern struct {
+	env      *paths.Env
 	text     Glob
 	path     *Path
 	negated  bool
@@ -126,7 +125,7 @@ func NewPattern(glob string, env *paths.Env) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &Pattern{negated: negated, anchored: env.Rooted(substituted)}
+	m := &Pattern{env: env, negated: negated, anchored: env.Rooted(substituted)}
 	if m.text, err = Value(substituted); err != nil && !isBackslashed(body) {
 		return nil, err
 	}
@@ -155,14 +154,14 @@ func (m *Pattern) match(text, cwd string, mode Mode) bool {
 	if asText && mode == Any || !m.isPath(text, cwd) {
 		return asText
 	}
-	return m.path.Match(read(text, cwd, m.path.env), mode)
+	return m.path.Match(read(text, cwd, m.env), mode)
 }
 
 // maxNameBytes is the longest name that file systems allow.
 const maxNameBytes = 255
 
 func (m *Pattern) isPath(text, cwd string) bool {
-	env := m.path.env
+	env := m.env
 	switch {
 	case intent.LooksLikePath(text, env) || strings.Contains(text+"/", "/../"):
 		return true

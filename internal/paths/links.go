@@ -44,7 +44,7 @@ func (s *site) resolve(abs, cwd string, followLast bool) string {
 		if here = append(here, name...); missing >= 0 || rest == "" && !followLast {
 			continue
 		}
-		target, err := s.linkAt(string(here), cwd)
+		target, err := s.linkAt(here, cwd)
 		if target != "" {
 			links++
 		}
@@ -85,11 +85,38 @@ func (s *site) shortcut(abs string) (start, rest string) {
 	return abs[:root], abs[root:]
 }
 
+// sightings are the file system's latest answers.
+type sightings struct {
+	list [8]sighting
+	next int
+}
+
+type sighting struct {
+	path, target string
+	err          error
+}
+
 // linkAt returns the target of the link at p, or "" if p is something else.
-func (s *site) linkAt(p, cwd string) (string, error) {
-	if rest, ok := strings.CutPrefix(p, "/proc/"); ok {
-		return procLink(rest, cwd)
+func (s *site) linkAt(p []byte, cwd string) (string, error) {
+	if rest, ok := bytes.CutPrefix(p, []byte("/proc/")); ok {
+		return procLink(string(rest), cwd)
 	}
+	if s.seen == nil {
+		return s.readLink(string(p))
+	}
+	for i := range s.seen.list {
+		if known := &s.seen.list[i]; known.path == string(p) {
+			return known.target, known.err
+		}
+	}
+	latest := &s.seen.list[s.seen.next%len(s.seen.list)]
+	s.seen.next++
+	latest.path = string(p)
+	latest.target, latest.err = s.readLink(latest.path)
+	return latest.target, latest.err
+}
+
+func (s *site) readLink(p string) (string, error) {
 	if strings.EqualFold(p, "/System/Volumes/Data") {
 		return "/", nil // macOS shows the same files in both places, without a link
 	}

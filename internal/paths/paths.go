@@ -67,6 +67,7 @@ type site struct {
 	fs                  FS
 	home, project, temp folder
 	windows, fold       bool
+	seen                *sightings // nil outside a Visit
 }
 
 // A folder is resolved once, so that a path below it costs no look-ups for the way there.
@@ -102,11 +103,28 @@ func (e *Env) Readings(written, cwd string) []string {
 	return e.prepared().readings(written, cwd, true)
 }
 
+// A Visit finds the readings of one call's paths, which often share folders, without asking the
+// file system the same thing again. It is for one goroutine and one moment.
+type Visit struct {
+	site site
+	seen sightings
+}
+
+// Visit starts a Visit.
+func (e *Env) Visit() *Visit {
+	v := &Visit{site: *e.prepared()}
+	v.site.seen = &v.seen
+	return v
+}
+
+// Readings is [Env.Readings].
+func (v *Visit) Readings(written, cwd string) []string { return v.site.readings(written, cwd, true) }
+
 // EntryReadings is Readings for an operation that acts on a link itself and not on its target,
 // as rm does.
-func (e *Env) EntryReadings(written, cwd string) []string {
+func (v *Visit) EntryReadings(written, cwd string) []string {
 	throughLink := strings.HasSuffix(written, "/") || strings.HasSuffix(written, "/.")
-	return e.prepared().readings(written, cwd, throughLink)
+	return v.site.readings(written, cwd, throughLink)
 }
 
 func (s *site) readings(written, cwd string, followLast bool) []string {

@@ -127,10 +127,10 @@ func TestLinks(t *testing.T) {
 	check(t, linux(), "~/.ssh", [][2]string{{"id", "/home/sam/.ssh/id"}})
 
 	env := linux()
-	if got := env.EntryReadings("keys", ""); !slices.Equal(got, []string{"/home/sam/app/keys"}) {
+	if got := env.Visit().EntryReadings("keys", ""); !slices.Equal(got, []string{"/home/sam/app/keys"}) {
 		t.Errorf("the link itself: %q", got)
 	}
-	if got := env.EntryReadings("keys/", ""); !slices.Contains(got, "/home/sam/.ssh") {
+	if got := env.Visit().EntryReadings("keys/", ""); !slices.Contains(got, "/home/sam/.ssh") {
 		t.Errorf("a final slash goes through the link: %q", got)
 	}
 }

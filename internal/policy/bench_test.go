@@ -39,7 +39,7 @@ func BenchmarkLoad(b *testing.B) {
 }
 
 func BenchmarkRequest(b *testing.B) {
-	for _, text := range []string{`search {"query":"open issues"}`, `read_file {"path":"src/main.go"}`, "$ go test ./... | tail -5"} {
+	for _, text := range []string{`search {"query":"open issues"}`, `read_file {"path":"src/main.go"}`, `$ cd src && grep -rn "item" . | head -20 && go test ./part/...`} {
 		b.Run(strings.Fields(text)[0], func(b *testing.B) {
 			eachPolicy(b, func(b *testing.B, m machine) {
 				p, c := m.load(), call(b, text)

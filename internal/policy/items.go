@@ -8,6 +8,12 @@ import (
 	"github.com/mcpwall/mcpwall/internal/match"
 )
 
+// deeds are a call's intent, ready for matching.
+type deeds struct {
+	intent.Intent
+	targets []match.Target // as in Paths
+}
+
 // A kind is one of the three lists of a call's intent.
 type kind uint8
 
@@ -26,7 +32,7 @@ type item struct {
 
 type itemSet map[item]bool
 
-func itemsOf(in *intent.Intent, k kind) iter.Seq[item] {
+func itemsOf(in *deeds, k kind) iter.Seq[item] {
 	return func(yield func(item) bool) {
 		for i := range [...]int{len(in.Commands), len(in.Paths), len(in.Hosts)}[k] {
 			if !yield(item{k, i}) {
@@ -36,7 +42,7 @@ func itemsOf(in *intent.Intent, k kind) iter.Seq[item] {
 	}
 }
 
-func (it item) describe(in *intent.Intent) string {
+func (it item) describe(in *deeds) string {
 	switch it.kind {
 	case commandKind:
 		return in.Commands[it.index].String()
@@ -48,7 +54,7 @@ func (it item) describe(in *intent.Intent) string {
 }
 
 // owner returns the command whose operand a path or host is.
-func (it item) owner(in *intent.Intent) (item, bool) {
+func (it item) owner(in *deeds) (item, bool) {
 	index := -1
 	switch it.kind {
 	case pathKind:
@@ -76,19 +82,19 @@ func (m *matcher) onlyKind() (only kind, single bool) {
 	return only, count == 1
 }
 
-func (m *matcher) matchItem(in *intent.Intent, it item, mode match.Mode) bool {
+func (m *matcher) matchItem(in *deeds, it item, mode match.Mode) bool {
 	switch it.kind {
 	case commandKind:
-		return m.command.Match(in.Commands[it.index], mode)
+		return m.command.Match(&in.Commands[it.index], mode)
 	case pathKind:
-		return m.path.Match(in.Paths[it.index], mode)
+		return m.path.Match(&in.targets[it.index], mode)
 	default:
 		return m.host.Match(in.Hosts[it.index], mode)
 	}
 }
 
 // matching yields the items of one kind that m matches.
-func (m *matcher) matching(in *intent.Intent, k kind, mode match.Mode) iter.Seq[item] {
+func (m *matcher) matching(in *deeds, k kind, mode match.Mode) iter.Seq[item] {
 	return func(yield func(item) bool) {
 		for it := range itemsOf(in, k) {
 			if m.matchItem(in, it, mode) && !yield(it) {
@@ -176,7 +182,7 @@ func (r *request) except(m *matcher, excepted itemSet) {
 	}
 }
 
-func (it item) known(in *intent.Intent) bool {
+func (it item) known(in *deeds) bool {
 	switch it.kind {
 	case commandKind:
 		return in.Commands[it.index].Known()

@@ -49,7 +49,7 @@ type request struct {
 	roles   map[string]intent.Role // likewise
 	failure error                  // a check of the rule in hand could not finish
 
-	does    *intent.Intent // given those roles
+	does    *deeds // given those roles
 	scalars []scalar
 	scanned *catalog // the last that all the arguments were searched with
 	secret  hit      // what that found
@@ -186,9 +186,10 @@ func (r *request) permits(c candidate) bool {
 }
 
 // intent returns what the call does, given the roles of the layer that is judging.
-func (r *request) intent() *intent.Intent {
+func (r *request) intent() *deeds {
 	if r.does == nil {
-		r.does = new(intent.Of(intent.Call{Tool: r.Tool, Arguments: r.Arguments, URI: r.URI, Cwd: r.Cwd, Roles: r.roles}, r.env))
+		in := intent.Of(intent.Call{Tool: r.Tool, Arguments: r.Arguments, URI: r.URI, Cwd: r.Cwd, Roles: r.roles}, r.env)
+		r.does = &deeds{in, match.Targets(in.Paths, r.env)}
 	}
 	return r.does
 }
