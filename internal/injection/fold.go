@@ -79,6 +79,11 @@ func (s *Search) unmask(text []byte, i int) {
 	var origin [foldSize + 1]uint16 // for each byte of plain, where it came from
 	plain, source := buffer[:0], text[start:s.unmasked]
 	for j := 0; j < len(source); {
+		if source[j] < utf8.RuneSelf {
+			origin[len(plain)] = uint16(j)
+			plain, j = append(plain, source[j]), j+1
+			continue
+		}
 		_, size := utf8.DecodeRune(source[j:])
 		n := len(plain)
 		for plain = fold(plain, source[j:j+size]); n < len(plain); n++ {
@@ -107,7 +112,8 @@ func closeUp(text []byte, origin []uint16) []byte {
 	n := 0
 	var before [2]byte // the two bytes before c, as they were
 	for i, c := range text {
-		if !isLetter(before[1]) || isLetter(before[0]) || !isLetter(at(text, i+1)) || isLetter(at(text, i+2)) || strings.IndexByte(" .-_", c) < 0 {
+		separates := c == ' ' || c == '.' || c == '-' || c == '_'
+		if !separates || isLetter(before[0]) || isLetter(at(text, i+2)) || !isLetter(before[1]) || !isLetter(at(text, i+1)) {
 			text[n], origin[n] = c, origin[i]
 			n++
 		}

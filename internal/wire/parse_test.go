@@ -3,7 +3,9 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
+	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -32,6 +34,7 @@ func decoded(t *testing.T, text []byte) (tree any) {
 }
 
 var jsonSeeds = []string{
+	`["` + strings.Repeat(`\tif x == \"\\\" {\n`, 20) + `","a\nb"]`,
 	`{"a":[1,-0.5e+3,true,false,null,{}],"b":"plain words that fill more than one word"}`,
 	`"tab\t quote\" slash\/ \\ \u00e9 \ud83d\udeb2 lone \ud83d! \udeb2\ud83d and on\n"`, `"\n"`, `"a\nb"`, `"東京\n東京 東京 東京"`,
 	` [ [ ] , { "" : "" } ] `, `{"a":1,"\u0061":2}`, `{"a":{"b":1},"b":{"b":2}}`, `[1,]`, `{"a":1,}`, `{,}`, `[,1]`, `01`, `1.`, `-`, `1e`,
@@ -62,6 +65,25 @@ func FuzzParseValue(f *testing.F) {
 			t.Fatalf("%q was read as %q", data, canonical)
 		}
 	})
+}
+
+func TestLongStringsReadAsTheStandardLibraryReadsThem(t *testing.T) {
+	pieces := []string{`\n`, `\\`, `\"`, `\/`, `\u0041`, `\ud83d\udeb2`, "é", "!", "#", " ", "n", "]", "\x7f", "ü¢Ü", strings.Repeat("x", 61)}
+	faults := []string{"", "", `\x`, "\t", `"`}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		var parts []string
+		for range random.IntN(200) {
+			parts = append(parts, pieces[random.IntN(len(pieces))])
+		}
+		parts = slices.Insert(parts, random.IntN(len(parts)+1), faults[random.IntN(len(faults))])
+		text := []byte(`"` + strings.Join(parts, "") + `"`)
+		var want string
+		wantErr := json.Unmarshal(text, &want)
+		if got, err := ParseValue(text); (err == nil) != (wantErr == nil) || got.Text() != want {
+			t.Fatalf("%s was read as %q, %v", text, got.Text(), err)
+		}
+	}
 }
 
 func TestDepthLimit(t *testing.T) {
