@@ -89,13 +89,28 @@ func cutLastWord(b []byte) (rest, word []byte) {
 	return b[:start], b[start:]
 }
 
-func anyWord(b []byte, test func(word []byte) bool) bool {
+// countWords returns how many words an identifier has, numbers aside, and how many of them are in list.
+func countWords(b []byte, list string) (all, known int) {
 	for rest, word := cutLastWord(b); len(word) > 0; rest, word = cutLastWord(rest) {
-		if test(word) {
-			return true
+		if listed(list, word) {
+			known++
+		} else if digits.Skip(word, 0) == len(word) {
+			continue
 		}
+		all++
 	}
-	return false
+	return all, known
+}
+
+// isAbout reports whether the words after the secret one make the value something else, as in tokenType or KEY_ID.
+// In a variable, any suffix may be a label such as _BACKUP, so only the known ones count.
+func (n name) isAbout(variable bool) bool {
+	if variable && (len(n.word) > 4 || n.word[0] == 'K') {
+		_, plain := countWords(n.tail, plainSuffixes)
+		return plain > 0
+	}
+	all, harmless := countWords(n.tail, valueSuffixes)
+	return harmless < all
 }
 
 // isVariable reports whether the name is written like an environment variable.
@@ -156,15 +171,11 @@ func (n name) sense() sense {
 	case listed(" salt ", n.word) && variable:
 		s = phrase
 	}
-	switch {
-	case s == ordinary || anyWord(n.head, func(w []byte) bool { return listed(publicWords, w) }):
+	if s == ordinary {
 		return ordinary
-	case anyWord(n.tail, func(w []byte) bool {
-		if variable && len(n.word) > 4 || variable && n.word[0] == 'K' {
-			return listed(plainSuffixes, w)
-		}
-		return digits.Skip(w, 0) < len(w) && !listed(valueSuffixes, w)
-	}):
+	}
+	switch _, public := countWords(n.head, publicWords); {
+	case public > 0 || n.isAbout(variable):
 		return ordinary
 	case !variable && listed(" token tokens auth credential credentials ", n.word) && !n.qualifiedBy(keyQualifiers+"refresh bearer "):
 		return vague

@@ -18,7 +18,7 @@ type Span struct {
 	// Certain is false for what may be a test's: a password that a person chose, or a short or typed value.
 	// Such a span is worth masking, but not worth refusing a call for.
 	Certain bool
-	Rank    int // of two kinds that claim one span, the higher rank names it better
+	Rank    int // of two kinds that claim one span, the higher rank names it better: the longer anchor, then the earlier row
 }
 
 // The kinds that are known by context. Their slots follow the catalog's.

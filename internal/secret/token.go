@@ -121,7 +121,7 @@ func (s *Search) finishToken(text []byte, c *cue, start, body, at int) {
 		start, body = from, from
 	}
 	if ok = ok && !isFiller(text[body:end]) && !isProse(text[body:end]) && (len(c.literal) > 4 || !inBlob(text, start, end)); ok {
-		s.Found = append(s.Found, Span{Start: start, End: end, Kind: catalog[c.slot].name, Certain: true, Rank: len(c.literal)*2 + 1})
+		s.Found = append(s.Found, Span{Start: start, End: end, Kind: catalog[c.slot].name, Certain: true, Rank: len(c.literal)*slots - c.slot})
 	}
 	if ok || end-at > longMiss {
 		s.resume[c.slot] = end
