@@ -41,6 +41,7 @@ rules:
             - "**/*.pub"
             - "**/.ssh/{config,config.d/**,known_hosts*,authorized_keys*,allowed_signers}"
             - "${PROJECT_DIR}/**/{test,tests,testdata,fixtures,__fixtures__}/**"
+      - path: {access: [read], in: ["**/id_{rsa,ecdsa,ed25519}[-_]*"], not_in: ["**/*.*", "${PROJECT_DIR}/**/{test,tests,testdata,fixtures,__fixtures__}/**"]}
       - path:
           access: [write, delete]
           in: ["~/.ssh/*", "**/.ssh/*", "**/.ssh/*/**", "/etc/ssh/**"]
@@ -78,7 +79,7 @@ rules:
   - name: block-env-files
     match:
       path:
-        in: ["**/.env{,.*,-*,_*,[*],rc,rc.*}", "**/*.env", "**/.dev.vars"]
+        in: ["**/.env{,.*,-*,_*,~,[*],rc,rc.*}", "**/*.env", "**/.dev.vars"]
         not_in:
           - "**/*{example,sample,template}*"
           - "**/.env*.{dist,defaults,tpl,tmpl,schema,md,js,ts}"
@@ -107,13 +108,17 @@ rules:
             - "**/.{npmrc,yarnrc.yml,terraformrc,databrickscfg,dockercfg,pg_service.conf,sentryclirc,authinfo,msmtprc,passwd-s3fs}"
             - "**/.{docker/config.json,cargo/credentials*,gem/credentials,m2/settings*.xml,gradle/gradle.properties,composer/auth.json,bundle/config,nuget/NuGet/NuGet.Config}"
             - "**/.{pulumi/credentials.json,dbt/profiles.yml,snowflake/*.toml,snowsql/config,cloudflared/*.json,wrangler/config/**,doppler/**}"
+            - "**/.{subversion/auth/**,ivy2/.credentials,sbt/.credentials,hex/hex.config,dbeaver/credentials-config.json}"
+            - "**/{{filezilla,FileZilla}/{sitemanager,recentservers}.xml,globalStorage/state.vscdb*}"
             - "**/.{claude/.credentials.json,codex/auth.json,gemini/oauth_creds.json,local/share/opencode/auth.json}"
             - "**/{.huggingface,.cache/huggingface}/*token*"
             - "**/{GitHub CLI/hosts.yml,Roaming/NuGet/NuGet.Config,com.vercel.cli/auth.json,containers/auth.json}"
             - "/etc/{shadow,shadow-,gshadow,master.passwd,krb5.keytab,kubernetes/*.conf,rancher/k3s/k3s.yaml,mysql/debian.cnf,NetworkManager/system-connections/**}"
             - "{/var,}/run/secrets/**"
             - "**/System32/config/{SAM,SECURITY,SYSTEM}"
-          not_in: ["${PROJECT_DIR}/**", "**/.{aws,azure}/config", "**/.kube/cache/**", "**/gcloud/{configurations,logs}/**"]
+          not_in:
+            - "{${PROJECT_DIR}/**,~/*/**/.{npmrc,yarnrc.yml}}" # other projects have these too
+            - "**/{.{aws,azure}/config,.azure/*.y{ml,aml},.kube/cache/**,gcloud/{configurations,logs}/**}"
     action: deny
     message: This file holds credentials. Run the tool that uses them, which reads them itself, or ask the user to sign in.
 
@@ -202,9 +207,11 @@ rules:
       - command: {program: git, args: [push], flags: [-f, --force, --force-with-lease, --mirror]}
       - command: {program: git, args: [push, "{+*,:main,:master}"]}
       - command: {program: git, args: [push, "{main,master}"], flags: [-d, --delete]}
-      - {tool: "{push,*git?push,*gitPush}", arguments: {force: {pattern: "true"}}}
-      - {tool: "{push,*git?push,*gitPush}", arguments: {forceWithLease: {pattern: "true"}}}
-      - {tool: "{push,*git?push,*gitPush}", arguments: {_any_value: {pattern: "+**"}}}
+      - {tool: "{push,push[-_A-Z]*,*{git,remote}?push,*gitPush,*update?ref*}", arguments: {force: {pattern: "true"}}}
+      - {tool: "*{push,Push}*", arguments: {forceWithLease: {pattern: "true"}}}
+      - {tool: "*{push,Push}*", arguments: {force_with_lease: {pattern: "true"}}}
+      - {tool: "{push,*git*push,*git*Push}", arguments: {_any_value: {regex: '^(\+\S+|-f|--force\S*|--mirror|:main|:master)$'}}}
+      - {tool: "{push,*git*push,*git*Push}", arguments: {delete: {pattern: "true"}, branch: {pattern: "{main,master}"}}}
     action: ask
     message: A force push can destroy other people's commits. Push to a new branch, or have the user confirm.
 
@@ -234,8 +241,11 @@ rules:
 exceptions:
   - rule: block-env-files # starting a .env from its template reveals nothing
     match:
-      command: {program: [cp, copy, copy-item], args: ["*env*{example,sample,template,dist}"]}
-      path: {access: [write]}
+      - command: {program: [cp, copy, copy-item], args: ["*env*{example,sample,template,dist}"]}
+        path: {access: [write]}
+      - tool: "{copy,cp,*copy?file}"
+        arguments: {source: {pattern: "**/*env*{example,sample,template,dist}"}}
+        path: {access: [write]}
 
 outbound_rules:
   - name: withhold-planted-tools

@@ -18,9 +18,6 @@ const (
 	maxJSONLayers    = 4        // JSON inside a string inside JSON
 )
 
-// maxWordBytes is the length up to which a word of no known role is looked for on disk.
-const maxWordBytes = 1024
-
 // A reader collects the Intent of one call.
 type reader struct {
 	Intent
@@ -42,7 +39,7 @@ type scope struct {
 	filtered     bool // a pattern picks files below its paths
 	hasURL       bool
 	recursive    bool
-	inRepository bool // its paths are in a hosted repository
+	elsewhere    bool // its paths are in a hosted repository or store
 	language     string
 }
 
@@ -64,7 +61,7 @@ func (r *reader) value(v wire.Value, a argument, s *scope) {
 			r.value(item, a, s)
 		}
 	case wire.String:
-		if a.kind == textKind && !r.tool.is(patches|fetches) {
+		if a.kind == textKind && !r.tool.is(patches|fetches) && !among(a.noun, sqlArguments) {
 			return
 		}
 		if inner, ok := r.embeddedJSON(v); ok && a.kind != textKind {
@@ -99,6 +96,9 @@ func (r *reader) object(v wire.Value, parent argument, s scope) {
 	r.survey(members, &s)
 	r.commands(members, &s)
 	for _, m := range members {
+		if parent.kind == mountKind && r.mount(m.name, &s) {
+			continue // {"volumes": {"/data": {"bind": "/mnt"}}}
+		}
 		if (parent.kind == pathKind || r.tool.verb == writes && r.tool.is(onFiles)) && parent.kind != textKind && looksLikeFile(m.name) {
 			r.pathArgument(m.name, parent, &s) // {"files": {"a.txt": "content"}}
 			if m.kind != pathKind {
@@ -124,7 +124,10 @@ func (r *reader) argument(name string, parent argument) argument {
 	switch {
 	case name == "pattern" && r.tool.is(searches) && r.tool.verb == inspects:
 		a.kind = globKind
-	case a.kind == unknownKind && parent.kind == textKind:
+	case parent.kind == mountKind && a.hints&fromHint != 0:
+		a.kind = mountKind
+	case parent.kind == mountKind && a.hints&(toHint|targetHint) != 0, // inside the container
+		a.kind == unknownKind && parent.kind == textKind:
 		a.kind = textKind
 	case parent.declared != 0 && (a.kind == unknownKind || a.kind == parent.kind):
 		return parent
@@ -137,9 +140,12 @@ func (r *reader) argument(name string, parent argument) argument {
 // survey notes in s what the members of one object say about each other.
 func (r *reader) survey(members []member, s *scope) {
 	var owner, repo, runs, namesFile bool
+	stored := r.tool.is(storage)
 	for _, m := range members {
 		runs = runs || m.kind == commandKind || m.kind == programKind || m.kind == argsKind || m.kind == scriptKind || m.kind == codeKind
-		namesFile = namesFile || m.kind == pathKind && strings.HasSuffix(m.noun, "name")
+		// A tool that deletes files is given the folder that they are in, and leaves that.
+		namesFile = namesFile || m.kind == pathKind && strings.HasSuffix(m.noun, "name") ||
+			r.tool.verb == deletes && !r.tool.is(onFolders) && (m.kind == pathKind || m.noun == "root")
 	}
 	for i := range members {
 		m := &members[i]
@@ -179,13 +185,13 @@ func (r *reader) survey(members []member, s *scope) {
 		case among(name, filterArguments):
 			s.filtered = len(bytes.Trim(m.value.Bytes(), "*./")) > 0
 		case among(name, bucketArguments):
-			s.inRepository = s.inRepository || r.tool.verb == deletes && !r.tool.is(local)
+			stored = true
 		default:
 			owner = owner || among(name, ownerArguments) && m.value.Exists()
 			repo = repo || among(name, repoArguments) && m.value.Exists()
 		}
 	}
-	s.inRepository = s.inRepository || owner && repo && !r.tool.is(local)
+	s.elsewhere = s.elsewhere || (owner && repo || stored && r.tool.verb == deletes) && !r.tool.is(local)
 }
 
 // text reads one string.
@@ -195,10 +201,7 @@ func (r *reader) text(v wire.Value, a argument, s *scope) {
 	}
 	switch a.kind {
 	case mountKind:
-		if text := v.Text(); len(text) > 2 && LooksLikePath(text, r.env) {
-			source, _, _ := strings.Cut(text[2:], ":") // past a drive letter's colon
-			r.addPath(shell.Path{Text: text[:2] + source, Cwd: s.cwd, Access: shell.Read, Tree: true, Command: -1})
-		}
+		r.mount(v.Text(), s)
 	case valueKind:
 		if text := v.Bytes(); (!s.hasPath || r.tool.verb != writes) && len(text) > 0 && (r.env.Rooted(string(text[:min(len(text), 32)])) || bytes.Contains(text, []byte("://"))) {
 			r.byShape(v, a, s)
@@ -212,8 +215,8 @@ func (r *reader) text(v wire.Value, a argument, s *scope) {
 			r.byShape(v, a, s)
 		}
 	case globKind:
-		if glob := v.Bytes(); (r.tool.verb == reads || r.tool.is(searches)) && bytes.ContainsAny(glob, "./*") && glob[0] != '!' {
-			r.pathArgument(v.Text(), a, s)
+		if r.tool.verb == reads || r.tool.verb == copies || r.tool.is(searches) {
+			r.globs(v.Text(), a, s)
 		}
 	case scriptKind, codeKind:
 		r.code(v, a, s)
@@ -235,6 +238,8 @@ func (r *reader) prose(v wire.Value, a argument, s *scope) {
 		r.merge(shell.Script(v.Text(), r.shellEnv(s)))
 	case r.tool.verb == writes && r.tool.is(patches) || a.kind == patchKind && (r.tool.verb != reads || r.tool.program == "git"):
 		r.patch(v.Text(), s)
+	case among(a.noun, sqlArguments):
+		r.sql(v.Text(), s)
 	case a.noun == "prompt" && r.tool.is(fetches) && !s.hasURL:
 		r.urlsIn(v.Text(), s)
 	case a.kind == inputKind && a.noun != "text" && a.noun != "line" && a.noun != "lines":
@@ -249,7 +254,11 @@ func (r *reader) byShape(v wire.Value, a argument, s *scope) {
 		return
 	}
 	whole := string(text)
-	if scheme, rest := cutScheme(whole); scheme == "file" || scheme != "" && strings.HasPrefix(rest, "//") && !strings.Contains(rest, " ") {
+	if flag, value, ok := strings.Cut(whole, "="); ok && strings.HasPrefix(flag, "--") && r.env.Rooted(value) {
+		r.pathArgument(value, argument{declared: RoleRead}, s)
+	} else if _, file, ok := strings.Cut(whole, ":"); ok && r.tool.program == "git" && among(a.noun, revisionArguments) {
+		r.pathArgument(file, a, s) // HEAD:.env
+	} else if scheme, rest := cutScheme(whole); scheme == "file" || scheme != "" && strings.HasPrefix(rest, "//") && !strings.Contains(rest, " ") {
 		r.urlArgument(whole, a, s)
 	} else if LooksLikePath(whole, r.env) || r.exists(whole, s) {
 		if a.kind == unknownKind && a.hints&toHint == 0 && !r.tool.is(onFiles) && r.tool.verb == writes {
@@ -257,140 +266,6 @@ func (r *reader) byShape(v wire.Value, a argument, s *scope) {
 		}
 		r.pathArgument(v.Text(), a, s)
 	}
-}
-
-// exists reports whether one word, such as "notes.txt", is the name of a file.
-func (r *reader) exists(word string, s *scope) bool {
-	if len(word)+len(s.cwd) > maxWordBytes || strings.Contains(word, " ") {
-		return false
-	}
-	readings := r.visit.Readings(word, s.cwd)
-	return r.env.Stat(readings[len(readings)-1]) != nil
-}
-
-// LooksLikePath reports whether text, under a name that says nothing, is as a whole a path.
-func LooksLikePath(text string, env *paths.Env) bool {
-	switch {
-	case strings.Contains(text, "\n"):
-		return false
-	case env.Rooted(text):
-		return !strings.HasPrefix(text, "// ") && !strings.HasPrefix(text, "/*") && (text[0] != '~' || text == "~" || strings.ContainsAny(text, `/\`))
-	case strings.Contains(text, "://"):
-		return false
-	}
-	first, _, _ := strings.Cut(strings.ReplaceAll(text, `\`, "/"), "/")
-	if first == ".." || first == "." && len(text) > 1 {
-		return true
-	}
-	return (first != text || strings.HasPrefix(text, ".")) && looksLikeFile(text)
-}
-
-// looksLikeFile reports whether text is one word with a dot before a letter, as ".env" and
-// "docs/a.md" are, and "1.5" and "12/31" are not.
-func looksLikeFile(text string) bool {
-	if strings.ContainsAny(text, " \t\n") {
-		return false
-	}
-	for i := 1; i < len(text); i++ {
-		if c := text[i] | 0x20; text[i-1] == '.' && 'a' <= c && c <= 'z' {
-			return true
-		}
-	}
-	return false
-}
-
-// accessTo returns what the call does to the path in a.
-func (r *reader) accessTo(a argument, s *scope) (access Access, tree bool) {
-	if a.hints&keyHint != 0 && r.tool.is(connects) && !r.tool.is(onFiles) {
-		return shell.Inspect, false // as with ssh -i, the agent never sees the key
-	}
-	verb := r.tool.verb
-	if s.verb != 0 && (verb == 0 || r.tool.is(editor)) {
-		verb = s.verb
-	}
-	if verb == 0 && s.hasContent {
-		verb = writes
-	}
-	access, tree = verb.access(a)
-	if s.verb != 0 && s.verb != verb && s.verb != inspects && s.verb != reads {
-		// The server may ignore the argument, so it adds to what the tool's name says.
-		more, moreTree := s.verb.access(a)
-		access, tree = access|more, tree || moreTree
-	}
-	return access, tree
-}
-
-func (r *reader) pathArgument(text string, a argument, s *scope) {
-	if scheme, rest := cutScheme(text); scheme != "file" && strings.HasPrefix(rest, "//") && scheme != "" {
-		// Some file tools also fetch. To the others this is a relative path, of interest if it climbs.
-		if r.url(text, shell.Read, s); !strings.Contains(text, "..") {
-			return
-		}
-	}
-	if text == "" || a.declared == 0 && (s.inRepository || a.hints&remoteHint != 0) && !r.leadsHome(text) {
-		return
-	}
-	p := shell.Path{Text: text, Cwd: s.cwd, Command: -1}
-	p.Access, p.Tree = r.accessTo(a, s)
-	if before, _, cut := strings.Cut(text, "\x00"); cut {
-		p.Text = before // where a system call would end it
-	}
-	path := r.addPath(p)
-	if path == nil {
-		return
-	}
-	if s.cwd != s.callCwd && !r.env.Rooted(text) {
-		// A server that does not have the argument ignores it.
-		path.Readings = appendMissing(path.Readings, r.visit.Readings(p.Text, s.callCwd))
-	}
-	if path.Access&shell.Delete != 0 && !path.Tree && a.declared == 0 &&
-		(s.recursive || r.tool.is(onFolders) || a.kind == folderKind || r.isFolder(path.Readings)) {
-		path.Access, path.Tree = path.Access&^shell.Delete|shell.DeleteTree, true
-		path.Below = s.filtered
-	}
-}
-
-// leadsHome reports whether a path that is said to be elsewhere can only mean this machine.
-// Without this, made-up arguments could hide a path from the rules.
-func (r *reader) leadsHome(text string) bool {
-	if !r.env.Rooted(text) {
-		return strings.Contains(text, "..") && !r.env.InProject(r.visit.Readings(text, "")[0])
-	}
-	reading := r.visit.Readings(text, "")[0]
-	return text[0] != '/' || r.env.InHome(reading) || r.env.InProject(reading) || text != "/" && r.env.Stat(reading) != nil
-}
-
-func (r *reader) isFolder(readings []string) bool {
-	for _, reading := range readings {
-		if info := r.env.Stat(reading); r.env.IsTop(reading) || info != nil && info.IsDir() {
-			return true
-		}
-	}
-	return false
-}
-
-// addPath adds p and returns the new item, or nil if a bound was hit.
-func (r *reader) addPath(p shell.Path) *Path {
-	r.argumentBytes += len(p.Cwd)
-	if r.checkSize(); r.Unreadable != "" {
-		return nil
-	}
-	if len(p.Text)+len(p.Cwd) > maxParentDirs && strings.Count(p.Text, "..")+strings.Count(p.Cwd, "..") > maxParentDirs {
-		r.giveUp(fmt.Sprintf("a path has more than %d \"..\"", maxParentDirs))
-		return nil
-	}
-	readings := r.visit.Readings
-	if p.Command >= 0 && !p.Below && p.Access&^(shell.Delete|shell.DeleteTree) == 0 {
-		readings = r.visit.EntryReadings // rm removes a link, not what it leads to
-	}
-	r.Paths = append(r.Paths, Path{
-		Readings: readings(p.Text, p.Cwd),
-		Access:   p.Access,
-		Below:    p.Below,
-		Tree:     p.Tree || p.Access&shell.DeleteTree != 0,
-		Command:  p.Command,
-	})
-	return &r.Paths[len(r.Paths)-1]
 }
 
 func (r *reader) giveUp(why string) {

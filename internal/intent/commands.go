@@ -142,7 +142,9 @@ func (r *reader) commandLine(command string, with invocation, s *scope) {
 	}
 	env := r.shellEnv(s)
 	if r.tool.is(interpreter) && !r.tool.is(terminal) {
-		r.merge(shell.Code(command, env))
+		r.interpreted(command, env)
+	} else if escaped, ok := strings.CutPrefix(command, ":!"); ok {
+		command = escaped // an editor's way to run a command
 	}
 	isOperator := func(arg string) bool { return among(arg, "| || && ; & > >> < 2>&1") }
 	line := []string{command}
@@ -187,7 +189,26 @@ func (r *reader) code(v wire.Value, a argument, s *scope) {
 		r.merge(shell.Script(text, env))
 	}
 	if !isShell {
-		r.merge(shell.Code(text, env))
+		r.interpreted(text, env)
+	}
+}
+
+// interpreted reads code, and the lines of it that a notebook hands to a shell.
+func (r *reader) interpreted(text string, env shell.Env) {
+	r.merge(shell.Code(text, env))
+	var script strings.Builder
+	first, rest, _ := strings.Cut(text, "\n")
+	if magic, ok := strings.CutPrefix(strings.TrimSpace(first), "%%"); ok && among(magic, shellLanguages) {
+		script.WriteString(rest)
+	} else {
+		for line := range strings.Lines(text) {
+			if command, ok := strings.CutPrefix(line, "!"); ok {
+				script.WriteString(command)
+			}
+		}
+	}
+	if script.Len() > 0 {
+		r.merge(shell.Script(script.String(), env))
 	}
 }
 

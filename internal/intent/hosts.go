@@ -65,6 +65,22 @@ func (r *reader) url(text string, access Access, s *scope) {
 		r.addPath(shell.Path{Text: text, Cwd: s.cwd, Access: access, Command: -1})
 	default:
 		r.addHosts(text, -1)
+		if below, ok := strings.CutPrefix(rest, "//"); ok && scheme != "" && !among(scheme, networkSchemes) {
+			r.ownScheme(paths.Unescape(below), access, s)
+		}
+	}
+}
+
+// ownScheme adds the file in a URI that a server made up, such as fs://~/a or editor://file/home/sam/a.
+func (r *reader) ownScheme(text string, access Access, s *scope) {
+	if !r.env.Rooted(text) {
+		_, below, _ := strings.Cut(text, "/")
+		if text = below; !r.env.Rooted(text) {
+			text = "/" + text
+		}
+	}
+	if r.leadsHome(text) {
+		r.addPath(shell.Path{Text: text, Cwd: s.cwd, Access: access, Command: -1})
 	}
 }
 

@@ -1,6 +1,7 @@
 package intent
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 
@@ -105,6 +106,8 @@ const (
 	connects                      // it signs in somewhere with the key it is given
 	describes                     // it talks about a command without running it
 	searches                      // it starts from the working folder unless given a path
+	storage                       // it is about a hosted store or a mailbox
+	inside                        // its verb is about something in a file, as in find_text_in_file
 	local                         // its paths are on this machine, even beside owner and repo
 )
 
@@ -138,19 +141,23 @@ func readTool(name string) tool {
 			t.verb == writes && (verb == copies || verb == links): // create_archive
 			t.verb = verb
 		}
+		if t.verb != 0 && !t.is(onFiles) && (word == "in" || word == "from") {
+			traits |= inside
+		}
 		previous = word
 		if t.traits |= traits; t.program == "" && among(word, toolPrograms) {
 			t.program = word
 		}
 	}
+	onlyParts := t.is(onParts) && !t.is(onFiles) || t.is(inside) && !t.is(onFolders)
 	switch {
 	case t.verb == reads && t.is(metadata) && t.is(onFiles) && !t.is(onParts):
 		t.verb = inspects // get_file_info
 	case t.verb == clears && t.is(onFiles):
 		t.verb = deletes
-	case t.verb == clears, (t.verb == deletes || t.verb == moves) && t.is(onParts) && !t.is(onFiles):
+	case t.verb == clears, (t.verb == deletes || t.verb == moves) && onlyParts:
 		t.verb = writes // delete_paragraph changes the file that it is given
-	case t.verb == inspects && t.is(onParts) && !t.is(onFiles):
+	case t.verb == inspects && onlyParts:
 		t.verb = reads // list_sheets shows what is in it
 	}
 	return t
@@ -206,22 +213,32 @@ func readArgument(name string) argument {
 	if len(words) == 0 {
 		return argument{}
 	}
-	a := argument{noun: words[len(words)-1]}
-	for _, word := range words {
+	a := nounOf(words)
+	for i, word := range words {
+		// "path_to_file" is a path, and no destination.
+		if 0 < i && i < len(words)-1 && among(word, prepositions) {
+			if head := nounOf(words[:i]); head.kind != unknownKind {
+				a.noun, a.kind = head.noun, head.kind
+				continue
+			}
+		}
 		a.hints |= known().hints[word]
-	}
-	if len(words) > 1 {
-		a.kind = known().pairs[words[len(words)-2]+"."+a.noun]
-	}
-	if a.kind == unknownKind {
-		a.kind = known().nouns[a.noun]
-	}
-	if a.kind == unknownKind {
-		a.kind = known().nouns[strings.TrimSuffix(a.noun, "s")]
 	}
 	if a.hints&skipHint != 0 {
 		a.kind = textKind
 	}
+	return a
+}
+
+// nounOf tells an argument's kind from the last words of its name.
+func nounOf(words []string) argument {
+	a := argument{noun: words[len(words)-1]}
+	singular := strings.TrimSuffix(a.noun, "s")
+	if len(words) > 1 {
+		first := words[len(words)-2]
+		a.kind = cmp.Or(known().pairs[first+"."+a.noun], known().pairs[first+"."+singular])
+	}
+	a.kind = cmp.Or(a.kind, known().nouns[a.noun], known().nouns[singular])
 	return a
 }
 

@@ -26,7 +26,7 @@ var patchHeaders = []struct {
 func (r *reader) patch(text string, s *scope) bool {
 	found := false
 	add := func(name string, access Access) {
-		if found = true; !s.inRepository || r.leadsHome(name) {
+		if found = true; !s.elsewhere || r.leadsHome(name) {
 			r.addPath(shell.Path{Text: name, Cwd: s.cwd, Access: access, Command: -1})
 		}
 	}

@@ -27,16 +27,17 @@ var toolTraits = []row[trait]{
 	{metadata, `info metadata stats size exists`},
 	{terminal, `shell bash sh zsh terminal console command commands cmd powershell pwsh process subprocess tmux pane stdin`},
 	{terminal | connects, `ssh`},
-	{connects, `sftp connect tunnel kubectl helm`},
+	{connects, `sftp connect tunnel kubectl helm docker container compose`},
 	{describes, `explain lint validate parse`},
 	{executes, `run exec execute eval interpreter repl spawn`},
 	{executes | interpreter, `evaluate`},
 	{interpreter, `python py ipython jupyter node nodejs javascript js typescript deno ruby php perl
-		browser page puppeteer playwright applescript osascript`},
+		browser page puppeteer playwright applescript osascript cell kernel`},
 	{editor, `editor str`},
 	{patches, `patch diff`},
 	{fetches, `fetch`},
 	{searches, `grep rg ripgrep glob`},
+	{storage, `dropbox gdrive onedrive sharepoint nextcloud webdav gcs bucket mail email imap`},
 	{local, `upload attach download clone local`},
 }
 
@@ -63,17 +64,17 @@ var argumentNouns = []row[kind]{
 	{patchKind, `patch patches diff`},
 	{globKind, `glob include`},
 	{mountKind, `volume mount bind`},
-	{valueKind, `data value old new before after entry entries option choice branch head base tag`},
+	{valueKind, `data value old new before after entry entries option choice branch head base tag dsn`},
 	{inputKind, `input stdin key keystroke char line text`},
 	{textKind, `content body bodies message msg title subject description summary comment note caption label
-		query queries q sql search pattern regex regexp filter selector xpath jsonpath pointer keyword term
+		query queries q sql statement search needle repl element pattern regex regexp filter selector xpath jsonpath pointer keyword term
 		prompt question answer instruction thought reason explanation string str replacement replace find
 		html markdown observation exclude ignore`},
 }
 
-// argumentPairs are last two words that say more than the last alone.
+// argumentPairs are last two words, again without the "s", that say more than the last alone.
 var argumentPairs = []row[kind]{
-	{pathKind, `file.name file.names file.list path.list file.location`},
+	{pathKind, `file.name file.list path.list file.location`},
 	{folderKind, `dir.name directory.name folder.name dir.path directory.path folder.path`},
 	{cwdKind, `working.dir working.directory working.folder work.dir current.dir current.directory exec.dir
 		repo.path repository.path`},
@@ -82,6 +83,7 @@ var argumentPairs = []row[kind]{
 	{hostKind, `host.name ip.address server.address`},
 	{patchKind, `patch.text patch.content diff.text diff.content`},
 	{codeKind, `source.code`},
+	{valueKind, `connection.string branch.name tag.name`},
 	{textKind, `url.path api.path page.path route.path x.path mount.path status.code country.code language.code`},
 }
 
@@ -92,7 +94,27 @@ var argumentHints = []row[hint]{
 	{targetHint, `target`},
 	{skipHint, `exclude excluded excludes ignore ignored skip`},
 	{remoteHint, `remote`},
-	{keyHint, `key identity kubeconfig`},
+	{keyHint, `key identity kubeconfig env`},
+}
+
+// prepositions end the part of an argument's name that says what it is.
+const prepositions = `in of to for from`
+
+// revisionArguments of a git tool may name a file, as in HEAD:a.txt.
+const revisionArguments = `revision rev ref object commit`
+
+// sqlArguments may hold SQL.
+const sqlArguments = `sql query queries statement statements`
+
+// sqlStarts are the first words of statements, which tell them from search queries.
+const sqlStarts = `-- select with from insert update create copy attach load install export import vacuum exec execute begin set use`
+
+// sqlFiles are the words of SQL after which a string literal is a file's path.
+var sqlFiles = []row[Role]{
+	{RoleRead, `from join attach database infile load_file readfile pg_read_file pg_read_binary_file lo_import bulk file
+		read_text read_blob read_csv read_csv_auto read_json read_json_auto read_ndjson read_parquet read_xlsx sqlite_scan`},
+	{RoleWrite, `to into outfile dumpfile writefile`},
+	{RoleCommand, `program xp_cmdshell`},
 }
 
 // Sibling arguments that change how the others are read, in lower case without separators.
