@@ -84,6 +84,7 @@ type analyzer struct {
 	sawHeredoc   bool
 
 	steps, bytes, depth, temps int
+	jobs                       int // background statements that the current one is inside
 
 	// forPowerShell leaves unknown variables as written: they are meant for the PowerShell being started.
 	forPowerShell bool

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -15,8 +16,9 @@ type call struct {
 	rest     []string // the command that a flag such as python's -m starts
 
 	// These take the variants into account.
-	roles  *row
-	traits trait
+	roles   *row
+	traits  trait
+	handler string
 
 	// What following the operands has found out.
 	inputs, sources, dests, saves, urls         []string
@@ -95,8 +97,11 @@ func (c *call) parse(words, space []string) {
 	if n := len(c.row.operands); n > 0 && c.row.operands[n-1] >= asRun && !ended {
 		c.Args = slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool { return len(arg) > 1 && arg[0] == '-' })
 	}
-	c.roles, c.traits, c.Does = c.row, c.row.traits, c.row.facts
+	c.roles, c.traits, c.handler, c.Does = c.row, c.row.traits, c.row.handler, c.row.facts
 	c.applyVariants(c.row)
+	if len(words) == 2 && (words[1] == "--help" || words[1] == "--version") {
+		c.Does = 0
+	}
 	var named []string
 	for _, v := range c.values {
 		if v.role == asOperand {
@@ -157,6 +162,9 @@ func (c *call) readFlag(word string, after []string) int {
 		}
 		value, taken = after[0], 1
 	}
+	if f.named && taken < len(after) {
+		value, taken = after[taken], taken+1
+	}
 	if f.value == asRun {
 		c.rest = append([]string{value}, after[taken:]...)
 	} else {
@@ -182,6 +190,7 @@ func (c *call) applyVariants(of *row) {
 		if len(variant.operands) > 0 {
 			c.roles = variant
 		}
+		c.handler = cmp.Or(variant.handler, c.handler)
 		c.traits |= variant.traits
 		c.Does |= variant.facts
 		for _, changed := range variant.flags {

@@ -12,12 +12,21 @@ type codeReader struct {
 	*analyzer
 	cursor
 	backticks bool // `…` runs a command
-	variables map[string]string
+	variables map[string]*codeVariable
+	assigned  []*codeVariable
 
 	seen origin // what the code fetches, decodes or connects to, anywhere
 	// It evaluates text, or runs a command, that is not known.
 	evaluates, runsUnknown bool
 }
+
+// A codeVariable is judged by how the code uses it. If no use is seen, its value counts as mentioned.
+type codeVariable struct {
+	value string
+	used  bool
+}
+
+const maxComprehension = 256 // bytes before the "for"
 
 // environment is the value of os.environ and its relatives.
 const environment = "\uf624"
@@ -25,13 +34,18 @@ const environment = "\uf624"
 // code follows a program's text.
 func (a *analyzer) code(text string, backticks bool) {
 	a.spend(1, len(text))
-	r := codeReader{analyzer: a, cursor: cursor{text}, backticks: backticks, variables: map[string]string{}, seen: originOf(a.stdin)}
+	r := codeReader{analyzer: a, cursor: cursor{text}, backticks: backticks, variables: map[string]*codeVariable{}, seen: originOf(a.stdin)}
 	a.startedShell = false
 	if startsUnknown(strings.TrimSpace(text)) { // python -c "$(curl …)"
 		a.does(originOf(text).whenRun())
 	}
 	for r.rest != "" {
 		r.mention(r.items()...)
+	}
+	for _, v := range r.assigned {
+		if !v.used {
+			r.mention(v.value)
+		}
 	}
 	// Callbacks and descriptors hide the flow of data, so these go by what the code contains.
 	if r.evaluates {
@@ -63,7 +77,7 @@ func (r *codeReader) items() (values []string) {
 	if r.depth > maxDepth {
 		panic(exceeded(tooDeep))
 	}
-	for r.rest != "" {
+	for start := r.rest; r.rest != ""; {
 		switch c := r.rest[0]; {
 		case c == ')' || c == ']' || c == '}':
 			r.take(1)
@@ -79,6 +93,14 @@ func (r *codeReader) items() (values []string) {
 		case r.at("==") || r.at("!="):
 			r.while(func(c byte) bool { return c == '=' || c == '!' || isBlank(c) })
 			r.primary() // compared, not opened
+		case r.at("for ") && len(values) == 1 && len(start)-len(r.rest) < maxComprehension:
+			// A comprehension uses its variable before it names it, so that part is read again.
+			use := start[:len(start)-len(r.rest)]
+			r.statement()
+			after := r.cursor
+			r.spend(1, len(use))
+			r.rest = use
+			values, r.cursor = r.items(), after
 		case r.startsValue():
 			if value, ok := r.statement(); ok {
 				values = append(values, value)
@@ -104,7 +126,11 @@ func (r *codeReader) statement() (string, bool) {
 				break
 			}
 		}
-		if r.while(isBlank); !r.skip("in ") && !r.skip("of ") {
+		for r.while(isBlank); r.skip(","); r.while(isBlank) { // the first name gets the value, as with os.walk
+			r.while(isBlank)
+			delete(r.variables, r.name())
+		}
+		if !r.skip("in ") && !r.skip("of ") {
 			return "", false
 		}
 	} else if name == "" || r.at("==") || r.at("=>") || r.at("=~") || !r.skip("=") {
@@ -113,8 +139,8 @@ func (r *codeReader) statement() (string, bool) {
 	}
 	r.while(isBlank)
 	value := r.expression()
-	r.variables[name] = value
-	r.mention(value)
+	r.variables[name] = &codeVariable{value: value}
+	r.assigned = append(r.assigned, r.variables[name])
 	return "", false
 }
 
@@ -168,8 +194,8 @@ func (r *codeReader) primary() string {
 		value, name = r.literal(strings.ToLower(name)), ""
 	case name != "":
 		if known, ok := r.variables[name]; ok {
-			r.spend(0, len(known))
-			value = known
+			r.spend(0, len(known.value))
+			value, known.used = known.value, true
 		}
 	case r.skip("(") || r.skip("["):
 		value = strings.Join(r.items(), next)

@@ -14,7 +14,8 @@ func (a *analyzer) command(words []string) {
 	if len(words) == 0 {
 		return
 	}
-	if f := a.functions[words[0]]; f != nil && !f.running {
+	// An alias is not expanded inside itself.
+	if f := a.functions[words[0]]; f != nil && (f.body != nil || f.running == 0) {
 		a.invoke(f, words[1:])
 		// The definition may have been in a branch that was not taken.
 		if programs.find(words[0]) == nil {
@@ -95,7 +96,7 @@ func (a *analyzer) follow(c *call) {
 	if c.is(piped) && a.dialect == powerShell && len(c.operands) == 0 && a.stdin != "" {
 		c.operands = []string{strings.TrimSpace(a.stdin)}
 	}
-	if c.row.handler != "" && a.handle(c) {
+	if c.handler != "" && a.handle(c) {
 		return
 	}
 	for _, v := range c.values {
@@ -154,8 +155,19 @@ func (a *analyzer) use(c *call, r role, text string) {
 		if a.touch(text, Write); startsUnknown(text) || hasDrive(text) && len(text) <= len(`C:\`) {
 			a.does(WipeDisk)
 		}
-	case asRevision:
-		a.use(c, asAuto, text[strings.IndexByte(text, ':')+1:])
+	case asPathspec:
+		if name := text[strings.IndexByte(text, ':')+1:]; !strings.HasPrefix(name, "!") && !strings.HasPrefix(name, "^") && !strings.HasPrefix(name, "(exclude") {
+			a.use(c, asRead, name)
+		}
+	case asProgram:
+		if a.use(c, asRead, text); isURL(text) {
+			a.does(RunDownload)
+		}
+		a.does(originOf(a.contents(text)).whenRun())
+	case asExposed:
+		if text == "22" || strings.HasSuffix(text, ":22") {
+			a.does(RemoteShell)
+		}
 	case asSource, asMove:
 		a.takeFrom(c, text, r == asMove)
 	case asDest, asMirror:
@@ -184,8 +196,11 @@ func (a *analyzer) use(c *call, r role, text string) {
 	case asShell:
 		a.start(c, asInline, []string{text})
 	case asCode:
-		c.ran = true
-		a.code(text, c.is(hasBackticks))
+		if c.ran = true; c.is(rewrites) { // finish says what it prints
+			a.capture(func() { a.code(text, false) })
+		} else {
+			a.code(text, c.is(hasBackticks))
+		}
 	case asEncoded:
 		a.does(RunDecoded)
 		utf16, _ := base64.StdEncoding.DecodeString(text)
@@ -232,10 +247,14 @@ func (a *analyzer) setting(name, value string) {
 // start follows the command, script or code that a program starts.
 func (a *analyzer) start(c *call, r role, words []string) {
 	c.ran = true
+	switch first := words[0]; {
+	case r == asLine && first == "-", r == asRun && c.is(isInterpreter) && (first == "-" || isURL(first) || strings.HasSuffix(first, ".py")):
+		r = asScript
+	case r == asScript && len(first) > 1 && first[0] == '-': // php -- --flag
+		words = append([]string{"-"}, words...)
+	}
 	if r == asScript && words[0] != "-" {
-		if a.use(c, asRead, words[0]); isURL(words[0]) {
-			a.does(RunDownload)
-		}
+		a.use(c, asProgram, words[0])
 	}
 	if c.is(elsewhere) && (c.place != nil || len(c.urls) == 0 || c.leavesMachine) {
 		outer, cwd := a.away, a.cwd
@@ -253,24 +272,25 @@ func (a *analyzer) start(c *call, r role, words []string) {
 	case asLine:
 		a.interpret(c, strings.Join(words, " "), nil)
 	case asInline:
-		a.interpret(c, words[0], words[min(2, len(words)):])
+		a.interpret(c, words[0], words[1:])
 	default:
-		a.runFile(c, words[0], words[1:])
+		a.runFile(c, words)
 	}
 }
 
 // runFile follows a script in a file, if this command line has written or piped it.
-func (a *analyzer) runFile(c *call, file string, args []string) {
+func (a *analyzer) runFile(c *call, words []string) {
+	file := words[0]
 	text := a.contents(file)
 	if text == a.stdin {
 		a.stdin = ""
 	}
 	if strings.TrimFunc(text, func(c rune) bool { return isUnknown(c) || c == '\n' }) != "" {
-		a.interpret(c, text, args)
+		a.interpret(c, text, words)
 		return
 	}
 	a.does(originOf(text).whenRun())
-	a.passOn(args)
+	a.passOn(words[1:])
 	from := originOf(a.stdin)
 	if file == "-" && !c.is(isInterpreter) {
 		from, a.startedShell = from|liveShell, true
@@ -312,17 +332,19 @@ func (a *analyzer) runWritten(c *call) {
 		} else if a.dialect != posix {
 			runner.traits = isPowerShell
 		}
-		a.subshell(func() { a.runFile(&runner, file, c.words[1:]) })
+		a.subshell(func() { a.runFile(&runner, append([]string{file}, c.words[1:]...)) })
 	}
 }
 
-// interpret follows text in the language of the program that runs it.
+// interpret follows text in the language of the program that runs it. args start with $0.
 func (a *analyzer) interpret(c *call, text string, args []string) {
 	if !c.is(sameShell) {
 		a.errexit = c.is(isShell) && c.HasFlag("-e")
 		a.set(newShell)
 	}
-	if args != nil {
+	if len(args) > 0 {
+		a.set("0", args[0])
+		args = args[1:]
 		a.set(arguments, args...)
 	}
 	switch {
@@ -357,7 +379,7 @@ func (a *analyzer) finish(c *call) {
 			a.use(c, asSave, path.Base(url))
 		}
 	}
-	if c.ran || c.is(quiet) && c.saves == nil || a.stdout == nil && c.saves == nil {
+	if c.ran && !c.is(rewrites) || c.is(quiet) && c.saves == nil || a.stdout == nil && c.saves == nil {
 		return
 	}
 	output := a.output(c)
@@ -389,6 +411,19 @@ func (a *analyzer) output(c *call) string {
 		return strings.ReplaceAll(strings.ReplaceAll(input, every, some), wild+"*/\n", some+"\n")
 	case c.is(passes):
 		return input
+	case c.is(rewrites) && listsFilesHere(input):
+		return some + "\n"
 	}
 	return unknownLine(originOf(input) | originOf(c.words...))
+}
+
+// listsFilesHere reports whether text is what a search below the working directory prints.
+func listsFilesHere(text string) bool {
+	for line := range strings.Lines(text) {
+		line = strings.TrimPrefix(line, "./")
+		if !marked(line) || hasUnknown(line) || isRooted(line) || strings.Contains(line, "..") {
+			return false
+		}
+	}
+	return text != ""
 }

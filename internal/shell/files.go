@@ -37,9 +37,23 @@ func (a *analyzer) reach(text string, how Path) {
 		a.reachFound(text, how)
 	case strings.Contains(text, wild):
 		a.reachGlob(strings.ReplaceAll(text, wild, ""), how, false)
+	case how.Access == DeleteTree:
+		a.report(withSuffixesNamed(text), how)
 	default:
 		a.report(text, how)
 	}
+}
+
+// withSuffixesNamed takes what is unknown in build-$ID for part of a name. Were it
+// empty, as an unset variable is, the path would still not be the folder above.
+func withSuffixesNamed(text string) string {
+	elements := strings.Split(text, "/")
+	for i, element := range elements {
+		if at := strings.IndexFunc(element, isUnknown); at > 1 && isNameByte(element[at-2]) && strings.IndexByte("-_.", element[at-1]) >= 0 {
+			elements[i] = strings.ReplaceAll(public(element), Unknown, anyName)
+		}
+	}
+	return strings.Join(elements, "/")
 }
 
 // isStream reports whether a name stands for a descriptor or a harmless device.

@@ -14,7 +14,7 @@ func (a *analyzer) handle(c *call) (done bool) {
 	if len(c.operands) > 0 {
 		first = c.operands[0]
 	}
-	switch c.row.handler {
+	switch c.handler {
 	case "cd":
 		switch first {
 		case "":
@@ -73,7 +73,11 @@ func (a *analyzer) handle(c *call) (done bool) {
 		return a.socat(c)
 	case "trap": // it runs when the shell ends
 		a.define("trap ", &function{alias: first + "\n:"})
+	case "patch":
+		a.patch(c)
+		return false
 	case "crontab":
+		a.does(originOf(a.stdin).whenRun())
 		for _, line := range lines(a.contents(cmp.Or(first, "-"))) {
 			schedule := 5
 			if line[0] == '@' {
@@ -122,7 +126,7 @@ func (a *analyzer) handle(c *call) (done bool) {
 
 // pathOutput returns what one of the programs that compute a path prints.
 func (a *analyzer) pathOutput(c *call, first string) string {
-	switch c.row.handler {
+	switch c.handler {
 	case "pwd":
 		return a.cwd
 	case "whoami":
@@ -168,7 +172,7 @@ func (a *analyzer) pathOutput(c *call, first string) string {
 		}
 		return anyName
 	}
-	panic("shell: the table names an unknown handler: " + c.row.handler)
+	panic("shell: the table names an unknown handler: " + c.handler)
 }
 
 func (a *analyzer) setBuiltin(c *call) {

@@ -10,6 +10,9 @@ func findFunction(owner, name string) *row {
 	if known := functions.find(strings.ToLower(owner + "." + name)); known != nil {
 		return known
 	}
+	if name == "Function" { // JavaScript's constructor, not its keyword
+		name = "eval"
+	}
 	return functions.find(strings.ToLower(name))
 }
 
@@ -66,6 +69,8 @@ func (r *codeReader) call(owner, name, receiver string, args []string, source st
 		from |= decoded
 	case c.is(rawSocket):
 		from |= socket
+	case c.is(printsFiles):
+		return some
 	case c.is(passes) && len(args) > 0:
 		return args[0]
 	}
@@ -119,6 +124,11 @@ func (r *codeReader) compute(handler, receiver string, args []string, source str
 		if !startsUnknown(first) {
 			r.touch(first, Inspect)
 			return first + "/" + every, true
+		}
+	case "walk":
+		if !startsUnknown(first) {
+			r.touch(first, Inspect)
+			return first + "/" + some, true
 		}
 	case "open":
 		return r.open(first, args[min(1, len(args)):], source), true
@@ -215,7 +225,7 @@ func (r *codeReader) shellOut(args []string) string {
 				return
 			}
 			// Options and callbacks come after the list.
-			for len(args) > 1 && args[len(args)-1] == opaque {
+			for len(args) > 1 && strings.TrimFunc(strings.ReplaceAll(args[len(args)-1], next, ""), isUnknown) == "" {
 				args = args[:len(args)-1]
 			}
 			r.run(slices.Compact(lines(strings.Join(args, next))))

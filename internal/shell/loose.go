@@ -297,6 +297,8 @@ func (r *wordReader) variable() string {
 		return r.take(1)
 	case "NULL":
 		return ""
+	case "TRUE":
+		return "true"
 	case "PSITEM":
 		name = "_"
 	case "PSSCRIPTROOT":

@@ -37,7 +37,9 @@ const (
 	asInto
 	asSave
 	asDisk
-	asRevision
+	asPathspec
+	asProgram
+	asExposed
 	asSource
 	asMove
 	asDest
@@ -60,7 +62,7 @@ const (
 )
 
 var roleNames = []string{
-	"", "auto", "text", "read", "write", "edit", "inspect", "delete", "tree", "prune", "pack", "into", "save", "disk", "revision",
+	"", "auto", "text", "read", "write", "edit", "inspect", "delete", "tree", "prune", "pack", "into", "save", "disk", "pathspec", "program", "exposed",
 	"source", "move", "dest", "mirror", "url", "send", "data", "cd", "mount", "workdir", "setting", "operand",
 	"sh", "code", "encoded", "run", "line", "inline", "script",
 }
@@ -85,6 +87,7 @@ const (
 	decodes
 	passes
 	filters
+	rewrites
 	quiet
 	printsName
 	printsFiles
@@ -99,7 +102,7 @@ const (
 
 var traitNames = []string{
 	"shell", "powershell", "cmd", "interpreter", "backticks", "idle", "same-shell", "elsewhere", "network", "fetch", "keeps-name",
-	"socket", "sends-input", "decode", "pass", "filter", "quiet", "prints-name", "prints-files", "link",
+	"socket", "sends-input", "decode", "pass", "filter", "rewrite", "quiet", "prints-name", "prints-files", "link",
 	"own-flags", "word-flags", "bare-flags", "windows", "piped", "method",
 }
 
@@ -122,6 +125,7 @@ type row struct {
 type flag struct {
 	names []string
 	value role
+	named bool // a name comes before the value, as in jq's --arg NAME VALUE
 }
 
 // A table is indexed at first use, and each row parsed when it is first wanted.
@@ -244,9 +248,10 @@ func (r *row) parseItem(item string) bool {
 		return ok
 	case '-', '/':
 		names, value, _ := strings.Cut(item, "=")
+		value, named := strings.CutPrefix(value, "name,")
 		i := slices.Index(roleNames, value)
 		for spellings := range strings.SplitSeq(names, "|") {
-			f := &flag{names: strings.Split(spellings, ","), value: role(i)}
+			f := &flag{names: strings.Split(spellings, ","), value: role(i), named: named}
 			r.flags = append(r.flags, f)
 			for _, name := range f.names {
 				r.byName[name] = f

@@ -24,7 +24,9 @@ func (a *analyzer) statement(s *syntax.Stmt) {
 	defer a.leave()
 	switch {
 	case s.Background:
+		a.jobs++
 		a.subshell(func() { a.redirected(s) })
+		a.jobs--
 	case s.Negated:
 		a.redirected(s)
 		worlds := a.outcome()
@@ -335,9 +337,11 @@ func (a *analyzer) declare(c *syntax.DeclClause) {
 
 // A function is a shell function, an alias or a trap.
 type function struct {
-	body            *syntax.Stmt
-	alias           string
-	called, running bool
+	body    *syntax.Stmt
+	alias   string
+	called  bool
+	running int // calls that have not returned
+	jobs    int // the analyzer's at the latest of them
 }
 
 func (a *analyzer) define(name string, f *function) {
@@ -349,16 +353,19 @@ func (a *analyzer) define(name string, f *function) {
 }
 
 func (a *analyzer) invoke(f *function, args []string) {
+	// Two rounds show what a recursion does. One that forks, as a fork bomb does, runs into the bound.
+	if f.running >= 2 && a.jobs == f.jobs {
+		return
+	}
 	outer, _ := a.variable(arguments)
 	a.set(arguments, args...)
-	f.called = true
-	if f.body != nil {
+	f.called, f.jobs = true, a.jobs
+	if f.running++; f.body != nil {
 		a.statement(f.body)
 	} else {
-		f.running = true // an alias is not expanded inside itself
 		a.script(f.alias + ` "$@"`)
-		f.running = false
 	}
+	f.running--
 	a.resume(a.step(a.outcome(), func() { a.set(arguments, outer...) }))
 }
 

@@ -87,8 +87,6 @@ func (a *analyzer) inherited(name string) (string, bool) {
 		home = "~"
 	}
 	switch name {
-	case "HOME", "USERPROFILE", "HOMEPATH":
-		return home, home != ""
 	case "PWD", "CD":
 		return a.cwd, true
 	case "OLDPWD":
@@ -99,36 +97,29 @@ func (a *analyzer) inherited(name string) (string, bool) {
 		return a.env.Project, a.env.Project != ""
 	case "USER", "LOGNAME", "USERNAME":
 		return path.Base(home), home != ""
+	case "BASH_SOURCE":
+		return a.value("0"), true
 	case "$", "!", "?", "#", "RANDOM", "PPID", "BASHPID", "UID", "EUID", "SECONDS", "HOSTNAME", "PID":
 		return anyName, true
-	case "IFS":
-		return " \t\n", true
-	case "SHELL", "BASH":
-		return "/bin/sh", true
-	case "COMSPEC":
-		return "cmd", true
-	case "HOMEDRIVE":
-		return "", true
-	case "SYSTEMDRIVE":
-		return "C:", true
-	case "SYSTEMROOT", "WINDIR":
-		return "C:/Windows", true
-	case "APPDATA":
-		return home + "/AppData/Roaming", true
-	case "LOCALAPPDATA":
-		return home + "/AppData/Local", true
-	case "XDG_CONFIG_HOME":
-		return home + "/.config", true
-	case "XDG_DATA_HOME":
-		return home + "/.local/share", true
-	case "XDG_CACHE_HOME":
-		return home + "/.cache", true
-	case "KUBECONFIG":
-		return home + "/.kube/config", true
-	case "AWS_SHARED_CREDENTIALS_FILE":
-		return home + "/.aws/credentials", true
+	}
+	for _, usual := range usualValues {
+		if usual.name != name {
+			continue
+		}
+		if rest, inHome := strings.CutPrefix(usual.value, "~"); inHome {
+			return home + rest, home != ""
+		}
+		return usual.value, true
 	}
 	return "", false
+}
+
+var usualValues = [...]struct{ name, value string }{
+	{"IFS", " \t\n"}, {"0", "sh"}, {"SHELL", "/bin/sh"}, {"BASH", "/bin/sh"}, {"HOME", "~"},
+	{"XDG_CONFIG_HOME", "~/.config"}, {"XDG_DATA_HOME", "~/.local/share"}, {"XDG_CACHE_HOME", "~/.cache"},
+	{"KUBECONFIG", "~/.kube/config"}, {"AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials"},
+	{"USERPROFILE", "~"}, {"HOMEPATH", "~"}, {"HOMEDRIVE", ""}, {"APPDATA", "~/AppData/Roaming"}, {"LOCALAPPDATA", "~/AppData/Local"},
+	{"SYSTEMDRIVE", "C:"}, {"SYSTEMROOT", "C:/Windows"}, {"WINDIR", "C:/Windows"}, {"COMSPEC", "cmd"},
 }
 
 // outcome returns the worlds that the last statement may have left.
