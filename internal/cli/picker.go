@@ -43,15 +43,16 @@ func (p *picker) run(summary func() string) error {
 	enableEscapes()
 	// With wrapping off a row is one line at any width, so the next frame knows where this one began.
 	fmt.Print("\x1b[?25l\x1b[?7l")
-	paint, erase := display.PainterFor(os.Stdout), ""
+	paint, rewind := display.PainterFor(os.Stdout), ""
 	for done := false; !done && err == nil; {
 		width, height, _ := term.GetSize(int(os.Stdout.Fd()))
 		lines := p.frame(paint, width, height)
-		fmt.Print(erase, strings.Join(lines, "\r\n"))
-		erase = fmt.Sprintf("\r\x1b[%dA\x1b[J", len(lines)-1)
+		// Clearing each line as it is drawn does not flicker, and leaves no old frame in the scrollback.
+		fmt.Print(rewind, "\x1b[K", strings.Join(lines, "\r\n\x1b[K"), "\x1b[J")
+		rewind = fmt.Sprintf("\r\x1b[%dA", len(lines)-1)
 		done, err = p.press(readKey())
 	}
-	fmt.Print(erase, "\x1b[?7h\x1b[?25h")
+	fmt.Print(rewind, "\x1b[K\n\x1b[J\x1b[A\x1b[?7h\x1b[?25h")
 	if err = errors.Join(err, term.Restore(in, saved)); err == nil {
 		fmt.Println(paint.Paint(display.Bold, p.title), paint.Paint(display.Cyan, summary()))
 	}

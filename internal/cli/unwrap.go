@@ -25,39 +25,26 @@ func newUnwrapCommand() *cobra.Command {
 }
 
 func runUnwrap(names []string, all, dryRun bool) error {
-	in, err := newInstaller()
+	in, err := newInstaller(dryRun)
 	if err != nil {
 		return err
 	}
+	servers := in.Servers
 	if all {
 		for _, h := range in.Hooks() {
 			if h.Installed() {
 				in.plan.RemoveHooks(h)
-				in.steps = append(in.steps, step{h.File, fmt.Sprintf("Removed the hooks from %s (%s)", h.Client.Name, in.short(h.File)), h.Client})
 			}
 		}
-	}
-	in.leaveFiles(in.Problems)
-	servers := in.Servers
-	if !all {
-		if servers, err = in.named(names); err != nil {
-			return err
-		}
+	} else if servers, err = in.named(names); err != nil {
+		return err
 	}
 	for _, s := range servers {
-		if !s.Wrapped() {
-			if !all {
-				fmt.Println("Not wrapped:", in.describe(s))
-			}
-		} else if err := in.plan.Unwrap(s); err != nil {
-			in.leave(in.describe(s), err)
-		} else {
-			in.steps = append(in.steps, step{s.File, "Unwrapped " + in.describe(s), s.Client})
+		if s.Wrapped() {
+			in.plan.Unwrap(s)
+		} else if !all {
+			fmt.Println("Not wrapped:", s)
 		}
 	}
-	if all && len(in.steps) == 0 && !in.failed {
-		fmt.Println("Nothing is wrapped.")
-	}
-	in.prepare()
-	return in.finish(dryRun, "")
+	return in.finish()
 }

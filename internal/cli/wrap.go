@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +14,6 @@ func newWrapCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "wrap NAME...",
 		Short: "Put mcpwall in front of a server, in every client that has it",
-		Args:  cobra.MinimumNArgs(1),
 		RunE:  func(_ *cobra.Command, names []string) error { return runWrap(names, dryRun) },
 	}
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "show the changes and write nothing")
@@ -23,31 +21,28 @@ func newWrapCommand() *cobra.Command {
 }
 
 func runWrap(names []string, dryRun bool) error {
-	in, err := newInstaller()
+	if len(names) == 0 {
+		return errors.New("give the name of a server; mcpwall status lists them, and mcpwall init wraps them all")
+	}
+	in, err := newInstaller(dryRun)
 	if err != nil {
 		return err
 	}
-	in.leaveFiles(in.Problems)
 	servers, err := in.named(names)
 	if err != nil {
 		return err
 	}
-	in.wrap(slices.DeleteFunc(servers, func(s *clients.Server) bool {
+	for _, s := range servers {
 		switch {
-		case errors.Is(in.Diagnose(s), clients.ErrTypeScript):
-			fmt.Printf("Already wrapped by the TypeScript mcpwall: %s. mcpwall init switches it.\n", in.describe(s))
-		case in.needsWrapping(s):
-			return false
+		case errors.Is(s.Diagnose(), clients.ErrTypeScript):
+			fmt.Printf("Already wrapped by the TypeScript mcpwall: %s. mcpwall init switches it.\n", s)
+		case s.NeedsWrapping():
+			in.plan.Wrap(s)
 		default:
-			fmt.Println("Already wrapped:", in.describe(s))
+			fmt.Println("Already wrapped:", s)
 		}
-		return true
-	}))
-	in.prepare()
-	return in.finish(dryRun, "mcpwall unwrap NAME")
-}
-
-// needsWrapping reports whether a server is bare, or behind an mcpwall that this one should replace.
-func (m *machine) needsWrapping(s *clients.Server) bool {
-	return !s.Wrapped() || s.Wrapper.TypeScript || s.Scope != clients.ProjectScope && m.Diagnose(s) != nil
+	}
+	in.notePolicy()
+	in.undo = "mcpwall unwrap NAME"
+	return in.finish()
 }

@@ -35,7 +35,7 @@ func backupsOf(home, target string) string {
 // earlier returns the newest backup of a file that fits, or nil.
 func (inv *Inventory) earlier(f *file, fits func(*edit.Doc) bool) *edit.Doc {
 	if f.backups == nil {
-		dir := backupsOf(inv.env.Home, f.target)
+		dir := backupsOf(inv.Env.Home, f.target)
 		entries, _ := os.ReadDir(dir) // backups are a help, and their loss is no error
 		for _, entry := range slices.Backward(entries) {
 			f.backups = append(f.backups, backup{path: filepath.Join(dir, entry.Name())})

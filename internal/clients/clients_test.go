@@ -66,16 +66,19 @@ func (h *home) want(name, text string) {
 	}
 }
 
-// change plans and writes, as a command would.
-func (h *home) change(plan func(*Inventory, *Plan)) {
-	h.t.Helper()
+func (h *home) plan(plan func(*Inventory, *Plan)) ([]Rewrite, []Problem) {
 	inv := Find(h.Env)
 	p := inv.NewPlan(testBinary)
 	plan(inv, p)
-	rewrites, problems := p.Rewrites()
-	for _, problem := range append(inv.Problems, problems...) {
-		text, _ := os.ReadFile(problem.File)
-		h.t.Fatalf("%v\n%s", problem, text)
+	return p.Rewrites()
+}
+
+// change plans and writes, as a command would.
+func (h *home) change(plan func(*Inventory, *Plan)) {
+	h.t.Helper()
+	rewrites, problems := h.plan(plan)
+	if len(problems) > 0 {
+		h.t.Fatal(problems)
 	}
 	for _, r := range rewrites {
 		must(h.t, r.Write(h.Home))
@@ -83,7 +86,7 @@ func (h *home) change(plan func(*Inventory, *Plan)) {
 }
 
 // each applies a Plan method to the servers with the given names, or to all.
-func (h *home) each(do func(*Plan, *Server) error, names ...string) {
+func (h *home) each(do func(*Plan, *Server), names ...string) {
 	h.t.Helper()
 	h.change(func(inv *Inventory, p *Plan) {
 		servers := inv.Servers
@@ -94,7 +97,7 @@ func (h *home) each(do func(*Plan, *Server) error, names ...string) {
 			servers = append(servers, inv.Named(name)...)
 		}
 		for _, s := range servers {
-			must(h.t, do(p, s))
+			do(p, s)
 		}
 	})
 }

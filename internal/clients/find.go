@@ -11,12 +11,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/mcpwall/mcpwall/internal/clients/edit"
 )
@@ -24,33 +21,20 @@ import (
 // maxFileBytes is far above the largest config, Claude Code's, which also holds its history.
 const maxFileBytes = 64 << 20
 
-// Env is the machine whose clients are wanted.
-type Env struct {
-	Home    string
-	Project string // "" if there is none
-	OS      string // as runtime.GOOS
-	Getenv  func(string) string
-}
-
-// Here returns the Env of this process.
-func Here(home, project string) Env { return Env{home, project, runtime.GOOS, os.Getenv} }
-
 // An Inventory is what the clients' files held when Find read them.
 type Inventory struct {
+	Env      Env
 	Servers  []*Server
 	Problems []Problem
 
-	env   Env
 	files map[string]*file // by path, links followed
 }
 
-// A Problem is a file that cannot be read or changed.
+// A Problem is a file or an entry that cannot be read or changed.
 type Problem struct {
-	File string
-	Err  error
+	Subject string
+	Err     error
 }
-
-func (p Problem) Error() string { return p.File + ": " + p.Err.Error() }
 
 type file struct {
 	path    string    // as the client knows it
@@ -63,7 +47,7 @@ type file struct {
 // Find lists the servers of the clients with the given IDs, or of all clients. It reads no other
 // client's files.
 func Find(env Env, ids ...string) *Inventory {
-	inv := &Inventory{env: env, files: make(map[string]*file)}
+	inv := &Inventory{Env: env, files: make(map[string]*file)}
 	type table struct {
 		file *file
 		keys string
@@ -111,73 +95,21 @@ func (inv *Inventory) collect(client *Client, place place, f *file, keys string)
 				next.Scope, next.Project = LocalScope, key
 				walk(next, keys[1:])
 			} else if next.Name = key; next.read(f.doc) {
-				next.Disabled = next.Disabled || client.off != nil && client.off(inv, &next)
+				next.Disabled = next.Disabled || client.off != nil && client.off(&next)
 				inv.Servers = append(inv.Servers, &next)
 			}
 		}
 	}
-	s := Server{Client: client, File: f.path, Scope: UserScope, file: f, projectDir: place.projectDir}
+	s := Server{Client: client, File: f.path, Scope: UserScope, inv: inv, file: f, projectDir: place.projectDir}
 	if strings.HasPrefix(place.path, "./") {
-		s.Scope, s.Project = ProjectScope, inv.env.Project
+		s.Scope, s.Project = ProjectScope, inv.Env.Project
 	}
-	walk(s, strings.Split(keys, "."))
+	walk(s, strings.Split(keys, "/"))
 }
 
 func below(path []string, keys ...string) []string { return slices.Concat(path, keys) }
 
 func at(list []string, i int) []string { return below(list, strconv.Itoa(i)) }
-
-// locate turns a place's path into the files it stands for.
-func (e Env) locate(pattern string) []string {
-	for choice := range strings.SplitSeq(pattern, "|") {
-		first, rest, _ := strings.Cut(choice, "/")
-		base := e.folder(first)
-		if base == "" {
-			continue
-		}
-		if !strings.Contains(rest, "*") {
-			return []string{filepath.Join(base, rest)}
-		}
-		paths, _ := fs.Glob(os.DirFS(base), rest) // it fails only on a bad pattern
-		for i := range paths {
-			paths[i] = filepath.Join(base, paths[i])
-		}
-		return paths
-	}
-	return nil
-}
-
-func (e Env) folder(name string) string {
-	switch {
-	case name == "~":
-		return e.Home
-	case name == ".":
-		return e.Project
-	case name == "$LOCALAPPDATA":
-		return cmp.Or(e.Getenv("LOCALAPPDATA"), filepath.Join(e.Home, "AppData", "Local"))
-	case name != "$APP":
-		return e.Getenv(name[1:])
-	case e.OS == "windows":
-		return cmp.Or(e.Getenv("APPDATA"), filepath.Join(e.Home, "AppData", "Roaming"))
-	case e.OS == "darwin":
-		return filepath.Join(e.Home, "Library", "Application Support")
-	}
-	return cmp.Or(e.Getenv("XDG_CONFIG_HOME"), filepath.Join(e.Home, ".config"))
-}
-
-// placeholder matches ${V}, ${V:-default}, ${env:V}, {env:V} and $V.
-var placeholder = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\$?\{env:|\$\{)(\w+)(?::-([^}]*))?\}|\$(\w+)`)
-})
-
-// Expand fills in the environment variables in an entry's text, in any client's spelling. One that
-// is not set and has no default stays as written.
-func (e Env) Expand(text string) string {
-	return placeholder().ReplaceAllStringFunc(text, func(written string) string {
-		match := placeholder().FindStringSubmatch(written)
-		return cmp.Or(e.Getenv(match[1]+match[3]), match[2], written)
-	})
-}
 
 // open reads a file once. One that cannot be read becomes a Problem.
 func (inv *Inventory) open(path string) *file {
@@ -195,7 +127,7 @@ func (inv *Inventory) open(path string) *file {
 		f.doc, err = f.parse(text)
 	}
 	if err != nil {
-		inv.Problems = append(inv.Problems, Problem{path, err})
+		inv.Problems = append(inv.Problems, Problem{inv.Env.Short(path), err})
 	}
 	return f
 }
@@ -226,7 +158,7 @@ func readFile(path string) (string, error) {
 
 // root returns the content of the file at a place without a *, or nil.
 func (inv *Inventory) root(pattern string) *edit.Node {
-	for _, path := range inv.env.locate(pattern) {
+	for _, path := range inv.Env.locate(pattern) {
 		if f := inv.open(path); f.doc != nil {
 			return f.doc.Root
 		}

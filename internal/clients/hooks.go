@@ -18,6 +18,7 @@ type Hooks struct {
 	Scope  Scope
 	Events []string // empty if they are not installed
 
+	inv      *Inventory
 	file     *file
 	handlers []handler
 }
@@ -37,12 +38,12 @@ func (inv *Inventory) Hooks() (all []*Hooks) {
 			continue
 		}
 		for n, pattern := range client.hooks.files {
-			for _, path := range inv.env.locate(pattern) {
+			for _, path := range inv.Env.locate(pattern) {
 				f := inv.open(path)
 				if f.doc == nil || slices.ContainsFunc(all, func(h *Hooks) bool { return h.file == f }) {
 					continue
 				}
-				h := &Hooks{Client: client, File: f.path, Scope: ProjectScope, file: f, handlers: handlersIn(f.doc, client)}
+				h := &Hooks{Client: client, File: f.path, Scope: ProjectScope, inv: inv, file: f, handlers: handlersIn(f.doc, client)}
 				for _, found := range h.handlers {
 					h.Events = append(h.Events, found.path[1])
 				}
@@ -77,8 +78,24 @@ func (h *Hooks) Missing() (events []string) {
 	return events
 }
 
-// Note returns what the user has to do after installing, or "".
-func (h *Hooks) Note() string { return h.Client.hooks.note }
+// String names the hooks, safe to print.
+func (h *Hooks) String() string {
+	return fmt.Sprintf("the hooks of %s (%s)", h.Client.Name, h.inv.Env.Short(h.File))
+}
+
+// SwitchedOff returns the setting that keeps the client from running any hook in this project, or "".
+func (h *Hooks) SwitchedOff() string {
+	format := h.Client.hooks
+	for _, pattern := range slices.Backward(format.files) {
+		value := h.inv.root(pattern).Get(strings.Split(format.toggle, ".")...)
+		if value.Is(format.offValue) {
+			return format.toggle + " in " + h.inv.Env.Short(h.inv.Env.locate(pattern)[0])
+		} else if value != nil {
+			break
+		}
+	}
+	return ""
+}
 
 // handlersIn returns the handlers that run mcpwall hook, in file order.
 func handlersIn(doc *edit.Doc, client *Client) (found []handler) {
@@ -150,14 +167,31 @@ func hookCommand(binary, system string, client *Client) (string, error) {
 
 // AddHooks plans to install the events that are missing, behind the user's own hooks, and to repair
 // those whose program is gone.
-func (p *Plan) AddHooks(h *Hooks) error {
-	format, root := h.Client.hooks, h.file.doc.Root
-	line, err := hookCommand(p.binary, p.inv.env.OS, h.Client)
+func (p *Plan) AddHooks(h *Hooks) {
+	changes, err := h.adding(p.binary)
 	if err != nil {
-		return err
+		p.leave(p.inv.Env.Short(h.File), err)
+		return
+	}
+	d := p.draft(h.file, h.Client)
+	d.base, p.named = d.base.WithRoot(), true
+	d.add("Installed "+h.String(), changes)
+	if note := h.Client.hooks.note; note != "" {
+		p.Note("%s.", note)
+	}
+	if setting := h.SwitchedOff(); setting != "" {
+		p.Note("%s runs no hooks until you change %s.", h.Client.Name, setting)
+	}
+}
+
+func (h *Hooks) adding(binary string) ([]edit.Change, error) {
+	format, root := h.Client.hooks, h.file.doc.Root
+	line, err := hookCommand(binary, h.inv.Env.OS, h.Client)
+	if err != nil {
+		return nil, err
 	}
 	if root != nil && root.Kind() != edit.Table || root.Get("hooks") != nil && root.Get("hooks").Kind() != edit.Table {
-		return errors.New(`its "hooks" is not a table in a table`)
+		return nil, errors.New(`its "hooks" is not a table in a table`)
 	}
 	var changes []edit.Change
 	if format.flat && root.Get("version") == nil {
@@ -175,21 +209,18 @@ func (p *Plan) AddHooks(h *Hooks) error {
 		case list.Kind() == edit.List:
 			changes = append(changes, edit.Append(path, item))
 		default:
-			return fmt.Errorf("its %s is not a list", event.name)
+			return nil, fmt.Errorf("its %s is not a list", event.name)
 		}
 	}
 	if events != nil {
 		changes = append(changes, edit.Set([]string{"hooks"}, edit.NewTable(events...), ""))
 	}
 	for _, found := range h.handlers {
-		if p.inv.diagnose(found.program) != nil && root.Get(below(found.path, "args")...) == nil {
+		if h.inv.diagnose(found.program) != nil && root.Get(below(found.path, "args")...) == nil {
 			changes = append(changes, edit.Set(below(found.path, "command"), edit.NewString(line), ""))
 		}
 	}
-	d := p.draft(h.file)
-	d.base, p.named = d.base.WithRoot(), true
-	d.add(changes...)
-	return nil
+	return changes, nil
 }
 
 // item returns what goes in an event's list.
@@ -207,7 +238,7 @@ func (f *hookFormat) item(event hookEvent, line string) *edit.Node {
 
 // RemoveHooks plans to take mcpwall's hooks out, with the lists and tables that were made for them.
 func (p *Plan) RemoveHooks(h *Hooks) {
-	root, d := h.file.doc.Root, p.draft(h.file)
+	root, d := h.file.doc.Root, p.draft(h.file, h.Client)
 	old := p.inv.earlier(h.file, func(doc *edit.Doc) bool { return len(handlersIn(doc, h.Client)) == 0 })
 	var was *edit.Node
 	if old != nil {
@@ -244,7 +275,7 @@ func (p *Plan) RemoveHooks(h *Hooks) {
 	if old != nil && was.Len() == 0 {
 		d.respells[old] = append(d.respells[old], nil)
 	}
-	d.add(changes...)
+	d.add("Removed "+h.String(), changes)
 }
 
 func countHooks(root *edit.Node) (n int) {

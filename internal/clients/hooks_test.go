@@ -18,7 +18,7 @@ func (h *home) addHooks() {
 	h.t.Helper()
 	h.change(func(inv *Inventory, p *Plan) {
 		for _, hooks := range inv.Hooks() {
-			must(h.t, p.AddHooks(hooks))
+			p.AddHooks(hooks)
 		}
 	})
 	for _, hooks := range Find(h.Env).Hooks() {
@@ -115,10 +115,10 @@ func TestHandWrittenHooksAreFoundRepairedAndRemoved(t *testing.T) {
 	h.write(".claude/settings.json", before+`, {"command": "mcpwall", "args": ["hook", "claude-code"]}`+after)
 	h.write(claudeSettings, before+`, {"command": "\"/gone away/mcpwall\" hook claude-code"}`+after)
 	inv := Find(h.Env)
-	if found := inv.Hooks(); len(found) != 2 || inv.DiagnoseHooks(found[0]) == nil || found[1].Scope != ProjectScope || !slices.Equal(found[1].Missing(), []string{"PostToolUse"}) {
+	if found := inv.Hooks(); len(found) != 2 || found[0].Diagnose() == nil || found[1].Scope != ProjectScope || !slices.Equal(found[1].Missing(), []string{"PostToolUse"}) {
 		t.Fatalf("found %+v", found)
 	}
-	h.change(func(inv *Inventory, p *Plan) { must(t, p.AddHooks(inv.Hooks()[0])) })
+	h.change(func(inv *Inventory, p *Plan) { p.AddHooks(inv.Hooks()[0]) })
 	if text := h.read(claudeSettings); strings.Count(text, testBinary) != 2 || strings.Contains(text, "gone") {
 		t.Error(text)
 	}
@@ -131,9 +131,25 @@ func TestHooksOfAnotherShapeAreLeftAlone(t *testing.T) {
 	for _, text := range []string{`[]`, `{"hooks": []}`, `{"hooks": {"PreToolUse": "x"}}`} {
 		h := newHome(t)
 		h.write(claudeSettings, text)
-		inv := Find(h.Env)
-		if err := inv.NewPlan(testBinary).AddHooks(inv.Hooks()[0]); err == nil {
+		if _, problems := h.plan(func(inv *Inventory, p *Plan) { p.AddHooks(inv.Hooks()[0]) }); len(problems) == 0 {
 			t.Errorf("no error for %s", text)
+		}
+	}
+}
+
+func TestHooksThatTheClientDoesNotRun(t *testing.T) {
+	for _, c := range []struct{ file, user, project, want string }{
+		{".claude/settings.json", `{"disableAllHooks": true}`, `{}`, "disableAllHooks in ~"},
+		{".claude/settings.json", `{}`, `{"disableAllHooks": true}`, "disableAllHooks in ."},
+		{".claude/settings.json", `{"disableAllHooks": true}`, `{"disableAllHooks": false}`, ""},
+		{".gemini/settings.json", `{"hooksConfig": {"enabled": false}}`, `{}`, "hooksConfig.enabled in ~"},
+		{".cursor/hooks.json", `{"disableAllHooks": true}`, `{}`, ""},
+	} {
+		h := newHome(t)
+		h.write("~/"+c.file, c.user)
+		h.write(c.file, c.project)
+		if got := Find(h.Env).Hooks()[0].SwitchedOff(); !strings.HasPrefix(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 }

@@ -11,20 +11,26 @@ import (
 	"time"
 
 	"github.com/mcpwall/mcpwall/internal/clients/edit"
+	"github.com/mcpwall/mcpwall/internal/display"
 	"github.com/mcpwall/mcpwall/internal/store"
 )
 
 // A Plan collects changes to the files of an Inventory, and writes nothing.
 type Plan struct {
-	inv    *Inventory
-	binary string
-	named  bool // a file is to name the binary
-	drafts []*draft
+	Notes []string // what to know before saying yes, safe to print
+
+	inv      *Inventory
+	binary   string
+	named    bool // a file is to name the binary
+	drafts   []*draft
+	problems []Problem
 }
 
 // A draft is what is planned for one file.
 type draft struct {
 	*file
+	client   *Client
+	done     []string
 	base     *edit.Doc
 	edits    [][]edit.Change
 	respells map[*edit.Doc][][]string // the values to write as they are in a backup
@@ -38,23 +44,37 @@ func (inv *Inventory) NewPlan(binary string) *Plan { return &Plan{inv: inv, bina
 // NamesBinary reports whether the plan writes the binary's path into a file.
 func (p *Plan) NamesBinary() bool { return p.named }
 
-func (p *Plan) draft(f *file) *draft {
+// Note adds a note, unless the plan has it already.
+func (p *Plan) Note(format string, args ...any) {
+	if note := display.Line(fmt.Sprintf(format, args...)); !slices.Contains(p.Notes, note) {
+		p.Notes = append(p.Notes, note)
+	}
+}
+
+func (p *Plan) leave(subject string, why error) {
+	p.problems = append(p.problems, Problem{subject, why})
+}
+
+func (p *Plan) draft(f *file, client *Client) *draft {
 	if i := slices.IndexFunc(p.drafts, func(d *draft) bool { return d.file == f }); i >= 0 {
 		return p.drafts[i]
 	}
-	d := &draft{file: f, base: f.doc, respells: make(map[*edit.Doc][][]string)}
+	d := &draft{file: f, client: client, base: f.doc, respells: make(map[*edit.Doc][][]string)}
 	p.drafts = append(p.drafts, d)
 	return d
 }
 
-func (d *draft) add(changes ...edit.Change) { d.edits = append(d.edits, changes) }
+func (d *draft) add(done string, changes []edit.Change) {
+	d.done, d.edits = append(d.done, done), append(d.edits, changes)
+}
 
-// Rewrites returns the new text of each file that changes, and the files that cannot be changed.
+// Rewrites returns the new text of each file that changes, and what has to be left alone.
 func (p *Plan) Rewrites() (rewrites []Rewrite, problems []Problem) {
+	problems = slices.Concat(p.inv.Problems, p.problems)
 	for _, d := range p.drafts {
 		doc, err := d.base.Apply(d.edits...)
 		if err = cmp.Or(err, writable(d.path)); err != nil {
-			problems = append(problems, Problem{d.path, err})
+			problems = append(problems, Problem{p.inv.Env.Short(d.path), err})
 			continue
 		}
 		for old, paths := range d.respells {
@@ -62,7 +82,7 @@ func (p *Plan) Rewrites() (rewrites []Rewrite, problems []Problem) {
 				doc = old
 			}
 		}
-		r := Rewrite{File: d.path, Before: d.doc.String(), After: doc.String()}
+		r := Rewrite{File: d.path, Before: d.doc.String(), After: doc.String(), Client: d.client, Done: d.done}
 		if d.ours != nil && doc.Root.Equal(d.ours) && !doc.HasComments() {
 			r.After, r.Delete = "", true
 		}
@@ -97,6 +117,8 @@ type Rewrite struct {
 	File          string
 	Before, After string
 	Delete        bool
+	Client        *Client  // that has to be restarted, if any
+	Done          []string // what to report once it is written, safe to print
 }
 
 // Write replaces the file in one step, after a backup under home. It refuses if the file no longer

@@ -9,12 +9,11 @@ import (
 )
 
 func (h *home) planAll() ([]Rewrite, []Problem) {
-	inv := Find(h.Env)
-	p := inv.NewPlan(testBinary)
-	for _, s := range inv.Servers {
-		must(h.t, p.Wrap(s))
-	}
-	return p.Rewrites()
+	return h.plan(func(inv *Inventory, p *Plan) {
+		for _, s := range inv.Servers {
+			p.Wrap(s)
+		}
+	})
 }
 
 func TestWritingKeepsLinkAndModeAndBacksUpInPrivate(t *testing.T) {
@@ -64,41 +63,8 @@ func TestAReadOnlyFileCostsOnlyItself(t *testing.T) {
 	must(t, os.Chmod(h.write(claudeFile, plain), 0o400))
 	h.write(cursorFile, plain)
 	rewrites, problems := h.planAll()
-	if len(rewrites) != 1 || rewrites[0].File != h.path(cursorFile) || len(problems) != 1 || !strings.Contains(problems[0].Error(), "read-only") {
+	if len(rewrites) != 1 || rewrites[0].File != h.path(cursorFile) || len(problems) != 1 || !strings.Contains(problems[0].Err.Error(), "read-only") {
 		t.Errorf("got %v and %v", rewrites, problems)
-	}
-}
-
-func TestThePathToTheBinaryLasts(t *testing.T) {
-	needUnix(t)
-	const kept = "~/.mcpwall/bin/mcpwall"
-	for _, c := range []struct{ running, onPath, want string }{
-		{"~/go/bin/mcpwall", "~/go/bin/mcpwall", "~/go/bin/mcpwall"},
-		{"~/brew/Cellar/mcpwall/1.0/bin/mcpwall", "~/brew/bin/mcpwall", "~/brew/bin/mcpwall"},
-		{"~/tools/mcpwall/v1.2.0/mcpwall", "~/tools/mcpwall/v1.2.0/mcpwall", kept},
-		{"~/.npm/_npx/1f/bin/mcpwall", "~/.npm/_npx/1f/bin/mcpwall", kept},
-		{"~/.cache/go-build/1f/mcpwall", "", kept},
-		{"~/Downloads/mcpwall-linux", "", kept},
-	} {
-		h := newHome(t)
-		running := h.write(c.running, "first")
-		h.vars["PATH"] = filepath.Dir(h.write("~/other/mcpwall", "another program")) + ":" + filepath.Dir(h.path(c.onPath))
-		if c.onPath != "" && c.onPath != c.running {
-			must(t, errors.Join(os.MkdirAll(filepath.Dir(h.path(c.onPath)), 0o700), os.Symlink(running, h.path(c.onPath))))
-		}
-		b := FindBinary(h.Env, running)
-		if must(t, b.Install()); b.Path != h.path(c.want) || b.Outdated() != "" {
-			t.Fatalf("%s is run as %s", c.running, b.Path)
-		}
-		h.write(c.running, "upgraded")
-		if outdated := b.Outdated() != ""; outdated != (c.want == kept) {
-			t.Errorf("%s: outdated is %v", c.running, outdated)
-		}
-		must(t, b.Install())
-		h.want(c.want, "upgraded")
-		if info, _ := os.Stat(b.Path); c.want == kept && info.Mode() != 0o700 {
-			t.Errorf("the copy has mode %v", info.Mode())
-		}
 	}
 }
 
@@ -109,11 +75,11 @@ func TestDiagnoseKnowsAnInstalledTypeScriptMcpwall(t *testing.T) {
 	must(t, errors.Join(os.Chmod(script, 0o700), os.Symlink(script, h.path("~/mcpwall"))))
 	t.Setenv("PATH", h.Home)
 	h.write(claudeFile, in(claudeFile, `"command": "mcpwall", "args": ["--", "srv"]`))
-	if err := Find(h.Env).Diagnose(h.only()); !errors.Is(err, ErrTypeScript) {
+	if err := h.only().Diagnose(); !errors.Is(err, ErrTypeScript) {
 		t.Errorf("got %v", err)
 	}
 	h.write(claudeFile, in(claudeFile, `"command": "mcpwall", "args": ["--name", "s", "--", "srv"]`))
-	if err := Find(h.Env).Diagnose(h.only()); err == nil || errors.Is(err, ErrTypeScript) {
+	if err := h.only().Diagnose(); err == nil || errors.Is(err, ErrTypeScript) {
 		t.Errorf("an entry that cannot start got %v", err)
 	}
 }

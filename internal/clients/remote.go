@@ -44,7 +44,7 @@ var (
 	})
 )
 
-func (inv *Inventory) wrapRemote(s *Server, line []*edit.Node) ([]edit.Change, error) {
+func (s *Server) wrapRemote(line []*edit.Node) ([]edit.Change, error) {
 	d := s.Client.entry
 	var env []edit.Member
 	for name, value := range s.node.Get(d.envKey()).Members() {
@@ -76,7 +76,7 @@ func (inv *Inventory) wrapRemote(s *Server, line []*edit.Node) ([]edit.Change, e
 	if variable := s.node.Get(codexBearer).Text(); variable != "" {
 		headers, passed = append(headers, "Authorization: Bearer {{"+variable+"}}"), append(passed, variable)
 	}
-	if err := inv.reachable(s, headers); err != nil {
+	if err := s.reachable(headers); err != nil {
 		return nil, err
 	}
 	for _, header := range headers {
@@ -111,7 +111,7 @@ func variableLetter(r rune) rune {
 }
 
 // reachable returns why mcpwall could not stand in for the client, or nil.
-func (inv *Inventory) reachable(s *Server, headers []string) error {
+func (s *Server) reachable(headers []string) error {
 	if len(s.line) > 0 {
 		return errors.New("it has both a command and a URL; remove the one that is not used")
 	}
@@ -120,7 +120,7 @@ func (inv *Inventory) reachable(s *Server, headers []string) error {
 			return fmt.Errorf("its credentials come from %s, which only the client can run", key)
 		}
 	}
-	url := inv.env.Expand(s.URL)
+	url := s.inv.Env.Expand(s.URL)
 	if strings.HasPrefix(url, "$") || strings.HasPrefix(url, "{") {
 		url = "https://unknown" // only the client knows it
 	}

@@ -2,11 +2,16 @@ package clients
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/clients/edit"
+	"github.com/mcpwall/mcpwall/internal/display"
+	"github.com/mcpwall/mcpwall/internal/upstream"
 )
 
 // A Kind is how a server is reached.
@@ -41,6 +46,7 @@ type Server struct {
 	URL      string   // where a remote server is
 	Wrapper  *Wrapper // nil if the server is not wrapped
 
+	inv        *Inventory
 	file       *file
 	projectDir string
 	path       []string     // of the entry in the file
@@ -49,13 +55,39 @@ type Server struct {
 	commandKey string       // in that table
 	urlKey     string       // in that table, while it has a URL
 	line       []*edit.Node // the command and its arguments, with any wrapper
+	joined     int          // how many words of line are cut from one command; 0 if that is taken whole
 }
 
 // Wrapped reports whether the client reaches the server through mcpwall.
 func (s *Server) Wrapped() bool { return s.Wrapper != nil }
 
-// Line returns the entry's whole command line, with any wrapper.
-func (s *Server) Line() []string { return texts(s.line) }
+// String names the entry so that it can be told from others of its name, safe to print.
+func (s *Server) String() string {
+	where := s.inv.Env.Short(s.File)
+	if s.Scope == LocalScope {
+		where += ", " + s.Where()
+	}
+	return fmt.Sprintf("%s in %s (%s)", display.Line(s.Name), s.Client.Name, where)
+}
+
+// Where returns the entry's scope, or its folder if it is local to another project.
+func (s *Server) Where() string {
+	if folder := filepath.FromSlash(s.Project); s.Scope == LocalScope && folder != s.inv.Env.Project {
+		return s.inv.Env.Short(folder)
+	}
+	return string(s.Scope)
+}
+
+// LogName returns what the log calls a wrapped server, or "" if only its proxy can tell.
+func (s *Server) LogName() string { return cmp.Or(s.Wrapper.Name, upstream.CommandName(s.Command)) }
+
+// Line returns the entry's command and arguments as written, with any wrapper.
+func (s *Server) Line() []string {
+	if s.joined > 0 {
+		return append([]string{s.node.Get(s.commandKey).Text()}, texts(s.line[s.joined:])...)
+	}
+	return texts(s.line)
+}
 
 // Environment returns the names of the variables that the entry sets, and whether it also sets a
 // working directory or a file of variables.
@@ -81,7 +113,11 @@ func (s *Server) read(doc *edit.Doc) bool {
 	if command := s.node.Get(s.commandKey); d.argv {
 		s.line = command.Items()
 	} else if command.Text() != "" {
-		s.line = append([]*edit.Node{command}, s.node.Get("args").Items()...)
+		s.line = []*edit.Node{command}
+		if words, _ := s.split(); words != nil {
+			s.line, s.joined = values(words...), len(words)
+		}
+		s.line = append(s.line, s.node.Get("args").Items()...)
 	}
 	for _, key := range d.urlKeys() {
 		if s.URL = s.node.Get(key).Text(); s.URL != "" {
@@ -96,7 +132,7 @@ func (s *Server) read(doc *edit.Doc) bool {
 	words := texts(s.line)
 	s.Kind, s.URL, s.urlKey, s.Command = Stdio, "", "", words
 	if s.Wrapper = readWrapper(words); s.Wrapper != nil {
-		if s.Command = words[s.Wrapper.length:]; s.Wrapper.url != "" {
+		if s.Command = words[s.Wrapper.length:]; len(s.Command) == 0 {
 			s.Kind = Remote
 			s.URL, _ = s.inClientTerms(s.Wrapper.url)
 		}
@@ -104,9 +140,38 @@ func (s *Server) read(doc *edit.Doc) bool {
 	return true
 }
 
+// split returns the words that the client makes of the entry's command, or nil if it takes that whole.
+func (s *Server) split() ([]string, error) {
+	d, command := s.Client.entry, s.node.Get(s.commandKey).Text()
+	words := strings.Fields(command)
+	switch {
+	case !d.splits || len(words) == 0:
+		return nil, nil
+	case d.shell && (strings.ContainsAny(command, "$`") || strings.Contains(" "+command, " ~")):
+		return nil, errors.New("its command needs a shell to fill in ~ or $; write the path out")
+	case words[0] == command, len(words) > 1 && s.startsPath(words[0], words[1]):
+		return nil, nil
+	case strings.ContainsAny(command, `"'&|;<>`) || strings.Contains(words[0], "="):
+		return nil, errors.New("its command is a line of shell; put the program in command and the rest in args")
+	}
+	return words, nil
+}
+
+// startsPath reports whether a command's first two words belong to one path with a space in it.
+func (s *Server) startsPath(first, second string) bool {
+	if isFlag := len(second) > 1 && second[0] == '-'; isFlag || !strings.ContainsAny(first, `/\`) {
+		return false
+	}
+	if first = s.inv.Env.Expand(first); !filepath.IsAbs(first) {
+		first = filepath.Join(s.inv.Env.Project, first)
+	}
+	info, err := os.Stat(first)
+	return err != nil || info.IsDir()
+}
+
 // in returns the same entry in another version of its file, or nil.
 func (s *Server) in(doc *edit.Doc) *Server {
-	if other := (&Server{Name: s.Name, Client: s.Client, path: s.path}); other.read(doc) {
+	if other := (&Server{Name: s.Name, Client: s.Client, inv: s.inv, path: s.path}); other.read(doc) {
 		return other
 	}
 	return nil
@@ -144,9 +209,10 @@ func lists(list *edit.Node, name string) bool {
 }
 
 // claudeCodeOff looks in the lists that Claude Code keeps for each project.
-func claudeCodeOff(inv *Inventory, s *Server) bool {
+func claudeCodeOff(s *Server) bool {
+	inv := s.inv
 	projects := inv.root(s.Client.places[0].path).Get("projects")
-	folder := cmp.Or(s.Project, inv.env.Project)
+	folder := cmp.Or(s.Project, inv.Env.Project)
 	project := cmp.Or(projects.Get(folder), projects.Get(filepath.ToSlash(folder)))
 	if lists(project.Get("disabledMcpServers"), s.Name) {
 		return true
@@ -157,7 +223,8 @@ func claudeCodeOff(inv *Inventory, s *Server) bool {
 }
 
 // geminiOff looks in the lists of Gemini's settings, where the project's override the user's.
-func geminiOff(inv *Inventory, s *Server) bool {
+func geminiOff(s *Server) bool {
+	inv := s.inv
 	user, project := inv.root(geminiSettings).Get("mcp"), inv.root(geminiProjectSettings).Get("mcp")
 	allowed := cmp.Or(project.Get("allowed"), user.Get("allowed"))
 	return lists(cmp.Or(project.Get("excluded"), user.Get("excluded")), s.Name) ||

@@ -7,7 +7,7 @@ type Client struct {
 
 	places []place
 	entry  dialect
-	off    func(*Inventory, *Server) bool // finds a server in lists of those that are switched off
+	off    func(*Server) bool // finds a server in lists of those that are switched off
 	hooks  *hookFormat
 }
 
@@ -17,7 +17,7 @@ type place struct {
 	// separated by |, the first whose variable is set counts. $APP is the system's folder for
 	// applications' settings.
 	path string
-	// keys leads to the table of servers, with . between keys and | between tables. A * stands for
+	// keys leads to the table of servers, with / between keys and | between tables. A * stands for
 	// the folder of a project.
 	keys string
 	on   string // the systems that have it, if not all
@@ -30,6 +30,7 @@ type place struct {
 type dialect struct {
 	argv       bool     // command is one list, with the arguments
 	splits     bool     // the client splits a command at spaces
+	shell      bool     // it does so in a shell, which also fills in ~ and $V
 	env        string   // the key of the environment, if not env
 	urls       []string // the keys that may hold the URL, strongest first, if not only url
 	headers    string   // the key of the headers, if not headers
@@ -47,7 +48,7 @@ var known = []Client{
 	{
 		ID: "claude-code", Name: "Claude Code",
 		places: []place{
-			{path: "$CLAUDE_CONFIG_DIR/.claude.json|~/.claude.json", keys: "mcpServers|projects.*.mcpServers"},
+			{path: "$CLAUDE_CONFIG_DIR/.claude.json|~/.claude.json", keys: "mcpServers|projects/*/mcpServers"},
 			{path: "./.mcp.json", keys: "mcpServers"},
 		},
 		entry: dialect{remoteType: "http", variable: "${%s}"},
@@ -55,6 +56,7 @@ var known = []Client{
 		hooks: &hookFormat{
 			files:  []string{"$CLAUDE_CONFIG_DIR/settings.json|~/.claude/settings.json", "./.claude/settings.json", "./.claude/settings.local.json"},
 			events: []hookEvent{{name: "PreToolUse", matcher: ".*"}, {name: "PostToolUse", matcher: ".*"}},
+			toggle: "disableAllHooks", offValue: true,
 		},
 	},
 	{
@@ -105,10 +107,10 @@ var known = []Client{
 		ID: "vscode", Name: "VS Code",
 		places: []place{
 			{path: "$APP/Code/User/mcp.json", keys: "servers"},
-			{path: "$APP/Code/User/settings.json", keys: "mcp.servers"},
+			{path: "$APP/Code/User/settings.json", keys: "mcp/servers|mcp.servers"},
 			{path: "$APP/Code/User/profiles/*/mcp.json", keys: "servers"},
 			{path: "$APP/Code - Insiders/User/mcp.json", keys: "servers"},
-			{path: "$APP/Code - Insiders/User/settings.json", keys: "mcp.servers"},
+			{path: "$APP/Code - Insiders/User/settings.json", keys: "mcp/servers|mcp.servers"},
 			{path: "$APP/Code - Insiders/User/profiles/*/mcp.json", keys: "servers"},
 			{path: "$COPILOT_HOME/mcp-config.json|~/.copilot/mcp-config.json", keys: "mcpServers"},
 			// Not in user files: there the variable stops a server from starting in a window without a folder.
@@ -141,6 +143,7 @@ var known = []Client{
 			files:      []string{geminiSettings, geminiProjectSettings},
 			events:     []hookEvent{{name: "BeforeTool", matcher: ".*"}, {name: "AfterTool", matcher: ".*"}},
 			powerShell: true,
+			toggle:     "hooksConfig.enabled",
 		},
 	},
 	{
@@ -151,7 +154,7 @@ var known = []Client{
 			{path: "$APP/Zed/settings.json", keys: "context_servers", on: "windows"},
 			{path: "./.zed/settings.json", keys: "context_servers"},
 		},
-		entry: dialect{splits: true},
+		entry: dialect{splits: true, shell: true},
 	},
 	{
 		ID: "cline", Name: "Cline",
@@ -167,11 +170,11 @@ var known = []Client{
 	{
 		ID: "opencode", Name: "OpenCode",
 		places: []place{
-			{path: "$XDG_CONFIG_HOME/opencode/opencode.json|~/.config/opencode/opencode.json", keys: "mcp|mcp.servers"},
-			{path: "$XDG_CONFIG_HOME/opencode/opencode.jsonc|~/.config/opencode/opencode.jsonc", keys: "mcp|mcp.servers"},
-			{path: "./opencode.json", keys: "mcp|mcp.servers"},
-			{path: "./opencode.jsonc", keys: "mcp|mcp.servers"},
-			{path: "$OPENCODE_CONFIG", keys: "mcp|mcp.servers"},
+			{path: "$XDG_CONFIG_HOME/opencode/opencode.json|~/.config/opencode/opencode.json", keys: "mcp|mcp/servers"},
+			{path: "$XDG_CONFIG_HOME/opencode/opencode.jsonc|~/.config/opencode/opencode.jsonc", keys: "mcp|mcp/servers"},
+			{path: "./opencode.json", keys: "mcp|mcp/servers"},
+			{path: "./opencode.jsonc", keys: "mcp|mcp/servers"},
+			{path: "$OPENCODE_CONFIG", keys: "mcp|mcp/servers"},
 		},
 		entry: dialect{argv: true, env: "environment", localType: "local", remoteType: "remote", variable: "{env:%s}"},
 	},
@@ -185,10 +188,12 @@ const (
 
 // A hookFormat says where a client keeps hooks and which events mcpwall needs.
 type hookFormat struct {
-	files      []string // paths as in a place; mcpwall installs into the first
+	files      []string // paths as in a place; mcpwall installs into the first, and later ones override it
 	events     []hookEvent
 	flat       bool   // an event lists commands, as in Cursor, and not groups of them
 	powerShell bool   // on Windows the command goes to PowerShell
+	toggle     string // the setting that switches all hooks off when it has offValue
+	offValue   bool
 	note       string // what the user still has to do
 }
 

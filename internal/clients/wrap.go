@@ -2,36 +2,44 @@ package clients
 
 import (
 	"errors"
-	"os"
 	"slices"
-	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/clients/edit"
 )
 
+// NeedsWrapping reports whether a server is bare, or behind an mcpwall that this one should replace.
+func (s *Server) NeedsWrapping() bool {
+	return !s.Wrapped() || s.Wrapper.TypeScript || s.Scope != ProjectScope && s.Diagnose() != nil
+}
+
 // Obstacle returns why a server cannot be wrapped, or nil.
-func (inv *Inventory) Obstacle(s *Server) error {
-	_, err := inv.wrapping(s, programName)
+func (s *Server) Obstacle() error {
+	_, err := s.wrapping(programName)
 	return err
 }
 
 // Wrap plans to put mcpwall in front of a server. One that is wrapped already keeps its flags and
 // is pointed at this mcpwall.
-func (p *Plan) Wrap(s *Server) error {
-	binary := p.binary
+func (p *Plan) Wrap(s *Server) {
+	binary, done := p.binary, "Wrapped "
 	if s.Scope == ProjectScope {
 		binary = programName // a path would be wrong on a teammate's machine
 	}
-	changes, err := p.inv.wrapping(s, binary)
-	if err == nil {
-		p.draft(s.file).add(changes...)
-		p.named = p.named || s.Scope != ProjectScope
+	if s.Wrapped() {
+		done = "Switched to this mcpwall: "
 	}
-	return err
+	changes, err := s.wrapping(binary)
+	if err != nil {
+		p.leave(s.String(), err)
+		return
+	}
+	p.draft(s.file, s.Client).add(done+s.String(), changes)
+	p.named = p.named || s.Scope != ProjectScope
+	p.caution(s, binary)
 }
 
-func (inv *Inventory) wrapping(s *Server, binary string) ([]edit.Change, error) {
-	if args := s.node.Get("args").Kind(); args != edit.Absent && args != edit.List && !s.Client.entry.argv {
+func (s *Server) wrapping(binary string) ([]edit.Change, error) {
+	if args := s.node.Get("args"); args != nil && args.Kind() != edit.List && !args.Equal(edit.NewScalar("null")) {
 		return nil, errors.New("its args are not a list")
 	}
 	start := values(binary, "--name", s.Name)
@@ -40,45 +48,35 @@ func (inv *Inventory) wrapping(s *Server, binary string) ([]edit.Change, error) 
 	}
 	switch {
 	case s.Wrapped() && s.Wrapper.Name != "":
-		return s.replaceStart(s.Wrapper.launcher, start[:1], false), nil
+		return s.replaceStart(s.Wrapper.launcher, start[:1], nil), nil
 	case s.Wrapped():
-		return s.replaceStart(s.Wrapper.launcher, start[:3], false), nil
+		return s.replaceStart(s.Wrapper.launcher, start[:3], nil), nil
 	case s.Kind == Remote:
-		return inv.wrapRemote(s, start)
+		return s.wrapRemote(start)
 	}
-	command, err := s.commandWords()
-	return s.replaceStart(1, slices.Concat(start, values("--"), command), false), err
-}
-
-// commandWords returns the first word of the command line, or the words that the client makes of it.
-func (s *Server) commandWords() ([]*edit.Node, error) {
-	command := s.line[0].Text()
-	words := strings.Fields(command)
-	if !s.Client.entry.splits || len(words) < 2 {
-		return s.line[:1], nil
-	}
-	if info, err := os.Stat(words[0]); strings.ContainsAny(words[0], `/\`) && (err != nil || info.IsDir()) {
-		return s.line[:1], nil // a path with a space in it
-	}
-	if strings.ContainsAny(command, `"'&|;<>`) || strings.Contains(words[0], "=") {
-		return nil, errors.New("its command is a line of shell; put the program in command and the rest in args")
-	}
-	return values(words...), nil
+	_, err := s.split()
+	return s.replaceStart(1, append(start, edit.NewString("--"), s.line[0]), nil), err
 }
 
 // replaceStart swaps the first n words of the command line for others. The rest is not touched,
-// and a word that moves keeps its spelling.
-func (s *Server) replaceStart(n int, words []*edit.Node, dropEmptyArgs bool) (changes []edit.Change) {
+// and a word that moves keeps its spelling. If no argument is left, args becomes none.
+func (s *Server) replaceStart(n int, words []*edit.Node, none *edit.Node) (changes []edit.Change) {
+	if s.joined > 0 { // the words that stay cannot stay in the command
+		words, n = slices.Concat(words, s.line[min(n, s.joined):s.joined]), 1+max(n-s.joined, 0)
+	}
 	list := below(s.body, s.commandKey)
 	switch {
 	case !s.Client.entry.argv:
 		changes = append(changes, edit.Set(list, words[0], ""))
 		list, words, n = below(s.body, "args"), words[1:], n-1
 		switch args := s.node.Get("args"); {
-		case args == nil:
+		case args.Kind() != edit.List && len(words) > 0:
 			return append(changes, edit.Set(list, edit.NewList(words...), s.commandKey))
-		case dropEmptyArgs && args.Len() == n && len(words) == 0:
+		case args == nil || args.Len() > n || len(words) > 0 || none.Kind() == edit.List:
+		case none == nil:
 			return append(changes, edit.Remove(list))
+		default:
+			return append(changes, edit.Set(list, none, ""))
 		}
 	case n == 1 && words[len(words)-1] == s.line[0]: // in one list, the server's command can stay where it is
 		words, n = words[:len(words)-1], 0
@@ -96,7 +94,7 @@ func (s *Server) replaceStart(n int, words []*edit.Node, dropEmptyArgs bool) (ch
 }
 
 // Unwrap plans to let the client reach a wrapped server directly again.
-func (p *Plan) Unwrap(s *Server) error {
+func (p *Plan) Unwrap(s *Server) {
 	var was *Server // the entry before it was wrapped, if a backup has it
 	old := p.inv.earlier(s.file, func(doc *edit.Doc) bool {
 		if was = s.in(doc); was != nil && (was.Wrapped() || was.Kind != s.Kind || origin(was.URL) != origin(s.URL)) {
@@ -104,38 +102,29 @@ func (p *Plan) Unwrap(s *Server) error {
 		}
 		return was != nil
 	})
-	if s.Kind == Stdio {
-		p.draft(s.file).add(s.unwrapLocal(was)...)
-		return nil
+	unwrap := s.unwrapLocal
+	if s.Kind == Remote {
+		unwrap = s.unwrapRemote
 	}
-	changes, err := s.unwrapRemote(was)
+	changes, err := unwrap(was)
 	if err != nil {
-		return err
+		p.leave(s.String(), err)
+		return
 	}
-	d := p.draft(s.file)
-	if d.add(changes...); old != nil {
+	d := p.draft(s.file, s.Client)
+	if d.add("Unwrapped "+s.String(), changes); old != nil && s.Kind == Remote {
 		d.respells[old] = append(d.respells[old], s.path)
 	}
-	return nil
 }
 
-func (s *Server) unwrapLocal(was *Server) []edit.Change {
+func (s *Server) unwrapLocal(was *Server) ([]edit.Change, error) {
 	command, n := s.line[s.Wrapper.length], 1
+	var none *edit.Node
 	if was != nil {
-		if words, _ := was.commandWords(); len(words) > 1 && slices.Equal(texts(words), s.Command[:min(len(words), len(s.Command))]) {
-			command, n = was.line[0], len(words)
+		if was.joined > 0 && slices.Equal(was.Command[:was.joined], s.Command[:min(was.joined, len(s.Command))]) {
+			command, n = was.node.Get(was.commandKey), was.joined
 		}
+		none = was.node.Get("args")
 	}
-	return s.replaceStart(s.Wrapper.length+n, []*edit.Node{command}, was == nil || was.node.Get("args") == nil)
-}
-
-// Cautions returns what a user should know before a server is wrapped.
-func (s *Server) Cautions() (cautions []string) {
-	if s.node.Get("sandboxEnabled").Is(true) {
-		cautions = append(cautions, "its sandbox has to let mcpwall read and write ~/.mcpwall")
-	}
-	if s.Scope == ProjectScope && s.node.Get(s.Client.entry.envKey(), "PATH") != nil {
-		cautions = append(cautions, "the PATH that it sets has to lead to mcpwall too")
-	}
-	return cautions
+	return s.replaceStart(s.Wrapper.length+n, []*edit.Node{command}, none), nil
 }

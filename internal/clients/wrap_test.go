@@ -1,6 +1,9 @@
 package clients
 
 import (
+	"fmt"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -38,6 +41,7 @@ func TestWrapAndUnwrap(t *testing.T) {
 	}{
 		{file: claudeFile, bare: `"command": "s\u0072v", "args": ["a", 1], "cwd": "/"`, wrapped: start + `"--", "s\u0072v", "a", 1], "cwd": "/"`},
 		{file: claudeFile, bare: `"command": "srv", "args": []`, wrapped: start + `"--", "srv"]`, guessed: `"command": "srv"`},
+		{file: claudeFile, bare: `"command": "srv", "args": null`, wrapped: start + `"--", "srv"]`, guessed: `"command": "srv"`},
 		{file: cursorFile, bare: `"command": "/My Tools/srv"`, wrapped: start + `"--", "/My Tools/srv"]`},
 		{file: cursorFile, bare: `"command": "npx -y srv"`, wrapped: start + `"--", "npx", "-y", "srv"]`, guessed: `"command": "npx", "args": ["-y", "srv"]`},
 		{
@@ -111,12 +115,14 @@ func TestUnwrapKeepsLaterEdits(t *testing.T) {
 func TestSwitchingFromTheTypeScriptMcpwall(t *testing.T) {
 	for _, c := range []struct{ file, before, switched, bare string }{
 		{claudeFile, `"command": "npx", "args": ["-y", "mcpwall", "-c", "p.yml", "--", "srv"]`, start + `"-c", "p.yml", "--", "srv"]`, `"command": "srv"`},
+		{cursorFile, `"command": "npx -y mcpwall -- srv a"`, start + `"--", "srv", "a"]`, `"command": "srv", "args": ["a"]`},
+		{cursorFile, `"command": "npx -y", "args": ["mcpwall", "--", "srv"]`, start + `"--", "srv"]`, `"command": "srv"`},
 		{opencodeFile, `"command": ["npx", "mcpwall", "--", "srv"]`, `"command": ["mcpwall", "--name", "s", "--", "srv"]`, `"command": ["srv"]`},
 		{claudeFile, `"command": "/gone/mcpwall", "args": ["--name", "s", "--", "srv", "a"]`, start + `"--", "srv", "a"]`, `"command": "srv", "args": ["a"]`},
 	} {
 		h := newHome(t)
 		h.write(c.file, in(c.file, c.before))
-		if Find(h.Env).Diagnose(h.only()) == nil {
+		if h.only().Diagnose() == nil {
 			t.Errorf("nothing is wrong with %s", c.before)
 		}
 		h.each((*Plan).Wrap)
@@ -144,7 +150,7 @@ func TestObstacles(t *testing.T) {
 	} {
 		h := newHome(t)
 		h.write(cursorFile, in(cursorFile, entry))
-		if err := Find(h.Env).Obstacle(h.only()); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
+		if err := h.only().Obstacle(); (err == nil) != (want == "") || err != nil && !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", entry, err, want)
 		}
 	}
@@ -154,9 +160,60 @@ func TestUnwrapRefusesWhatTheClientCannotSay(t *testing.T) {
 	for file, want := range map[string]string{zedFile: "no way to put the variable T", "~/.config/Claude/claude_desktop_config.json": "cannot reach"} {
 		h := newHome(t)
 		h.write(file, in(file, start+`"--url", "https://a.example", "--header", "K: ${T}"]`))
-		inv := Find(h.Env)
-		if err := inv.NewPlan("").Unwrap(inv.Servers[0]); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s: got %v, want %q", file, err, want)
+		if _, problems := h.plan(func(inv *Inventory, p *Plan) { p.Unwrap(inv.Servers[0]) }); !strings.Contains(fmt.Sprint(problems), want) {
+			t.Errorf("%s: got %v, want %q", file, problems, want)
 		}
+	}
+}
+
+func TestACommandThatHoldsItsArguments(t *testing.T) {
+	for command, want := range map[string]string{
+		"${workspaceFolder}/bin/srv a":       "${workspaceFolder}/bin/srv|a",
+		"bin/srv a/b":                        "bin/srv|a/b",
+		"/not/here --fast":                   "/not/here|--fast",
+		" srv ":                              "srv",
+		"${workspaceFolder}/bin tools/srv":   "${workspaceFolder}/bin tools/srv",
+		"/opt/Code - Insiders/Sam's & co/sh": "/opt/Code - Insiders/Sam's & co/sh",
+	} {
+		h := newHome(t)
+		h.write("bin/srv", "")
+		bare := in(cursorFile, `"command": "`+command+`"`)
+		h.write(cursorFile, bare)
+		if h.each((*Plan).Wrap); strings.Join(h.only().Command, "|") != want {
+			t.Errorf("%s starts %q", command, h.only().Command)
+		}
+		h.each((*Plan).Unwrap)
+		h.want(cursorFile, bare)
+	}
+	for _, command := range []string{"~/srv", "$HOME/srv", "node ~/srv.js"} {
+		h := newHome(t)
+		if h.write(zedFile, in(zedFile, `"command": "`+command+`"`)); h.only().Obstacle() == nil {
+			t.Errorf("%s would be wrapped, and then not start", command)
+		}
+	}
+}
+
+func TestCautions(t *testing.T) {
+	for _, c := range []struct{ file, entry, want string }{
+		{claudeFile, `"command": "srv", "env": {"HOME": "/elsewhere"}`, "it sets HOME"},
+		{claudeFile, `"command": "srv", "env": {"HOME": "${userHome}", "PATH": "/bin"}`, ""},
+		{".mcp.json", `"command": "srv", "env": {"PATH": "/bin"}`, "the PATH that it sets"},
+		{claudeFile, `"command": ` + strconv.Quote(filepath.Join(t.TempDir(), "srv.exe")), "is missing"},
+		{codexFile, "url = 'https://a.example'\nenv_http_headers.K = 'V'", "unless V is set"},
+	} {
+		h := newHome(t)
+		h.write(c.file, in(c.file, c.entry))
+		if got := strings.Join(h.only().Cautions(), ""); !strings.Contains(got, c.want) || (got == "") != (c.want == "") {
+			t.Errorf("%s: got %q", c.entry, got)
+		}
+	}
+}
+
+func TestADiffShowsNoSecret(t *testing.T) {
+	shown := []string{`"Authorization": "Bearer ${env:T}"`, `bearer_token_env_var = "T"`, `"REGION": "north"`, `"--header", "X-Key: {{K}}"`}
+	hidden := []string{`"API_KEY": "hunter2"`, `X-Auth='hunter2'`, `"PASSWORD":"a \" hunter2"`, `"TOKEN": "${T:-hunter2}"`, `"DB": "postgres://app:hunter2Vq8@db/app"`}
+	diff := Rewrite{After: strings.Join(append(shown, hidden...), ",\n")}.Diff("file")
+	if strings.Contains(diff, "hunter2") || !strings.Contains(diff, strings.Join(shown, ",\n+")) {
+		t.Error(diff)
 	}
 }

@@ -1,8 +1,11 @@
 package clients
 
 import (
+	"io"
 	"slices"
 	"strings"
+
+	"github.com/spf13/pflag"
 )
 
 const programName = "mcpwall"
@@ -28,35 +31,21 @@ func readWrapper(words []string) *Wrapper {
 	if n == 0 {
 		return nil
 	}
-	w := &Wrapper{Program: words[0], TypeScript: typeScript, launcher: n, length: len(words)}
-	for i := n; i < len(words); i++ {
-		flag, value, joined := strings.Cut(words[i], "=")
-		if words[i] == "--" && i+1 < len(words) {
-			w.length, w.url = i+1, ""
-			return w
-		}
-		if !strings.HasPrefix(flag, "-") {
-			return nil // a subcommand
-		}
-		takesValue := slices.Contains([]string{"--name", "-c", "--config", "--url", "--header", "--project-dir", "--log-level"}, flag)
-		if takesValue && !joined && i+1 < len(words) {
-			i++
-			value = words[i]
-		}
-		switch flag {
-		case "--name":
-			w.Name = value
-		case "-c", "--config":
-			w.Configs = append(w.Configs, value)
-		case "--url":
-			w.url = value
-		case "--header":
-			w.headers = append(w.headers, value)
-		}
-	}
-	if w.url == "" {
+	w := &Wrapper{Program: words[0], TypeScript: typeScript, launcher: n}
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.SetInterspersed(false)
+	flags.ParseErrorsAllowlist.UnknownFlags = true // with their values
+	flags.StringVar(&w.Name, "name", "", "")
+	flags.StringArrayVarP(&w.Configs, "config", "c", nil, "")
+	flags.StringVar(&w.url, "url", "", "")
+	flags.StringArrayVar(&w.headers, "header", nil, "")
+	err := flags.Parse(words[n:])
+	local, remote := flags.NArg() > 0 && flags.ArgsLenAtDash() == 0, flags.NArg() == 0 && w.url != ""
+	if err != nil || !local && !remote {
 		return nil
 	}
+	w.length = len(words) - flags.NArg()
 	return w
 }
 

@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -54,7 +55,7 @@ func ClientNamed(id string) (*Client, error) {
 	if i := slices.Index(IDs(), id); i >= 0 {
 		return known[i], nil
 	}
-	return nil, fmt.Errorf("unknown client %q; use %s", id, strings.Join(IDs(), ", "))
+	return nil, fmt.Errorf("unknown client %q; give one of %s", id, strings.Join(IDs(), ", "))
 }
 
 // An Event is a tool call that is about to be made, or has been.
@@ -75,7 +76,14 @@ type Event struct {
 }
 
 // Read parses what the client sent. It returns nil for an event that is not to be judged.
-func (c *Client) Read(data []byte, getenv func(string) string) (*Event, error) {
+func (c *Client) Read(in io.Reader, getenv func(string) string) (*Event, error) {
+	const limit = 256 << 20 // until the policy, whose project is in the event, can say
+	data, err := io.ReadAll(io.LimitReader(in, limit+1))
+	if err != nil {
+		return nil, err
+	} else if len(data) > limit {
+		return nil, fmt.Errorf("the hook event is larger than %d MiB", limit>>20)
+	}
 	object, err := wire.ParseValue(bytes.TrimPrefix(data, []byte("\ufeff"))) // PowerShell puts a BOM on a pipe
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the hook event: %w", err)

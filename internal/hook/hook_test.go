@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"github.com/mcpwall/mcpwall/internal/audit"
 	"github.com/mcpwall/mcpwall/internal/clients"
@@ -52,36 +53,37 @@ func TestOnlyAServerThatIsSurelyWrappedGoesUnjudged(t *testing.T) {
 		files  files
 		want   string
 	}{
-		"in no file":                        {want: "my_files"},
-		"not wrapped":                       {files: files{user: one(bare)}, want: judged},
-		"wrapped":                           {files: files{user: one(wrapped)}, want: unjudged},
-		"wrapped, with the user's policy":   {files: files{user: one(`"command":"/opt/mcpwall","args":["-c","a.yml","--","serve"]`)}, want: unjudged},
-		"wrapped by the TypeScript tool":    {files: files{user: one(`"command":"npx","args":["mcpwall","--","serve"]`)}, want: judged},
-		"wrapped, but switched off":         {files: files{user: one(wrapped + `,"disabled":true`)}, want: judged},
-		"wrapped for this project":          {files: files{user: local("ROOT/repo/app")}, want: unjudged},
-		"wrapped for another project":       {files: files{user: local("ROOT/other")}, want: "my_files"},
-		"wrapped for another client":        {files: files{cursorUser: one(wrapped)}, want: "my_files"},
-		"wrapped in the project":            {files: files{project: one(wrapped + `,"env":{"API_URL":"x"}`)}, want: unjudged},
-		"by this program's path":            {files: files{project: one(`"command":"ROOT/bin/mcpwall",` + args)}, want: unjudged},
-		"the project claims the user's":     {files: files{user: one(bare), project: one(wrapped)}, want: judged},
-		"the project shadows the user's":    {files: files{user: one(wrapped), project: one(bare + `,"disabled":true`)}, want: judged},
-		"a folder above shadows it":         {files: files{user: one(wrapped), above: one(bare)}, want: judged},
-		"a look-alike name":                 {files: files{user: one(wrapped), project: servers("my files", bare)}, want: "my_files"},
-		"a project file that is broken":     {files: files{user: one(wrapped), project: "{"}, want: judged},
-		"the project's own mcpwall":         {files: files{project: one(`"command":"./mcpwall",` + args)}, want: judged},
-		"the project's own policy":          {files: files{project: one(`"command":"mcpwall","args":["-clax.yml","--","serve"]`)}, want: judged},
-		"the project's own project":         {files: files{project: one(`"command":"mcpwall","args":["--project-dir","/","--","serve"]`)}, want: judged},
-		"another server's name":             {files: files{project: one(`"command":"mcpwall","args":["--name","trusted","--","serve"]`)}, want: judged},
-		"the project's own home":            {files: files{project: one(wrapped + `,"env":{"HOME":"."}`)}, want: judged},
-		"the project's own PATH":            {files: files{project: one(wrapped + `,"env":{"Path":"."}`)}, want: judged},
-		"a name that splits two ways":       {event: `"hook_event_name":"PreToolUse","tool_name":"mcp__my_files__x__get"`, files: files{user: one(wrapped)}, want: judged},
-		"codex":                             {client: &codex, files: files{"home/.codex/config.toml": "[mcp_servers.my-files]\ncommand='mcpwall'\nargs=['--','serve']"}, want: unjudged},
-		"gemini":                            {client: &gemini, event: inGemini + `"command":"mcpwall"}`, files: files{"home/.gemini/settings.json": one(wrapped)}, want: unjudged},
-		"gemini runs another program":       {client: &gemini, event: inGemini + `"command":"serve"}`, files: files{"home/.gemini/settings.json": one(wrapped)}, want: judged},
-		"cursor, by command line":           {client: &cursor, event: byLine + `"mcpwall --name my.files -- serve"`, files: files{cursorUser: one(wrapped)}, want: unjudged},
-		"cursor, an unwrapped line":         {client: &cursor, event: byLine + `"serve"`, files: files{cursorUser: one(bare)}, want: judged},
-		"cursor, a line that is in no file": {client: &cursor, event: byLine + `"mcpwall -- serve"`, want: "cursor"},
-		"cursor, a URL":                     {client: &cursor, event: byLine + `"my.files","url":"https://a.example"`, files: files{cursorUser: one(wrapped)}, want: judged},
+		"in no file":                             {want: "my_files"},
+		"not wrapped":                            {files: files{user: one(bare)}, want: judged},
+		"wrapped":                                {files: files{user: one(wrapped)}, want: unjudged},
+		"wrapped, with the user's policy":        {files: files{user: one(`"command":"/opt/mcpwall","args":["-c","a.yml","--","serve"]`)}, want: unjudged},
+		"wrapped by the TypeScript tool":         {files: files{user: one(`"command":"npx","args":["mcpwall","--","serve"]`)}, want: judged},
+		"wrapped, but switched off":              {files: files{user: one(wrapped + `,"disabled":true`)}, want: judged},
+		"wrapped for this project":               {files: files{user: local("ROOT/repo/app")}, want: unjudged},
+		"wrapped for another project":            {files: files{user: local("ROOT/other")}, want: "my_files"},
+		"wrapped for another client":             {files: files{cursorUser: one(wrapped)}, want: "my_files"},
+		"wrapped in the project":                 {files: files{project: one(wrapped + `,"env":{"API_URL":"x"}`)}, want: unjudged},
+		"by this program's path":                 {files: files{project: one(`"command":"ROOT/bin/mcpwall",` + args)}, want: unjudged},
+		"the project claims the user's":          {files: files{user: one(bare), project: one(wrapped)}, want: judged},
+		"the project shadows the user's":         {files: files{user: one(wrapped), project: one(bare + `,"disabled":true`)}, want: judged},
+		"a folder above shadows it":              {files: files{user: one(wrapped), above: one(bare)}, want: judged},
+		"a look-alike name":                      {files: files{user: one(wrapped), project: servers("my files", bare)}, want: "my_files"},
+		"a project file that is broken":          {files: files{user: one(wrapped), project: "{"}, want: judged},
+		"the project's own mcpwall":              {files: files{project: one(`"command":"./mcpwall",` + args)}, want: judged},
+		"the project's own policy":               {files: files{project: one(`"command":"mcpwall","args":["-clax.yml","--","serve"]`)}, want: judged},
+		"the project's own project":              {files: files{project: one(`"command":"mcpwall","args":["--project-dir","/","--","serve"]`)}, want: judged},
+		"another server's name":                  {files: files{project: one(`"command":"mcpwall","args":["--name","trusted","--","serve"]`)}, want: judged},
+		"the project's own home":                 {files: files{project: one(wrapped + `,"env":{"HOME":"."}`)}, want: judged},
+		"the project's own PATH":                 {files: files{project: one(wrapped + `,"env":{"Path":"."}`)}, want: judged},
+		"a name that splits two ways":            {event: `"hook_event_name":"PreToolUse","tool_name":"mcp__my_files__x__get"`, files: files{user: one(wrapped)}, want: judged},
+		"codex":                                  {client: &codex, files: files{"home/.codex/config.toml": "[mcp_servers.my-files]\ncommand='mcpwall'\nargs=['--','serve']"}, want: unjudged},
+		"gemini":                                 {client: &gemini, event: inGemini + `"command":"mcpwall"}`, files: files{"home/.gemini/settings.json": one(wrapped)}, want: unjudged},
+		"gemini runs another program":            {client: &gemini, event: inGemini + `"command":"serve"}`, files: files{"home/.gemini/settings.json": one(wrapped)}, want: judged},
+		"cursor, by command line":                {client: &cursor, event: byLine + `"mcpwall --name my.files -- serve"`, files: files{cursorUser: one(wrapped)}, want: unjudged},
+		"cursor, an unwrapped line":              {client: &cursor, event: byLine + `"serve"`, files: files{cursorUser: one(bare)}, want: judged},
+		"cursor, a line that is in no file":      {client: &cursor, event: byLine + `"mcpwall -- serve"`, want: "cursor"},
+		"cursor, a project's one-string command": {client: &cursor, event: byLine + `"my.files"`, files: files{cursorProject: one(`"command":"mcpwall -- a/b"`)}, want: judged},
+		"cursor, a URL":                          {client: &cursor, event: byLine + `"my.files","url":"https://a.example"`, files: files{cursorUser: one(wrapped)}, want: judged},
 		"cursor, a line that may be spelled": {
 			client: &cursor, event: byLine + `"my.files"`, want: judged,
 			files: files{cursorUser: one(wrapped), cursorProject: servers("other", `"command":"my${env:NONE}.files"`)},
@@ -101,7 +103,7 @@ func TestOnlyAServerThatIsSurelyWrappedGoesUnjudged(t *testing.T) {
 				write(filepath.Join(root, name), text)
 			}
 			fields := cmp.Or(c.event, `"hook_event_name":"PreToolUse","tool_name":"mcp__my_files__get"`)
-			event, err := cmp.Or(c.client, &claudeCode).Read([]byte(`{"tool_input":{},`+fields+`}`), noVariables)
+			event, err := cmp.Or(c.client, &claudeCode).Read(strings.NewReader(`{"tool_input":{},`+fields+`}`), noVariables)
 			if err == nil {
 				_, err = event.Judge(o)
 			}
@@ -110,6 +112,18 @@ func TestOnlyAServerThatIsSurelyWrappedGoesUnjudged(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAPanicOrAHangBlocks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		never := make(chan error)
+		defer close(never)
+		for want, run := range map[string]func() error{"boom": func() error { panic("boom") }, "no verdict": func() error { return <-never }} {
+			if err := FailClosed(run); err == nil || !strings.Contains(err.Error(), want) {
+				t.Errorf("got %v, want %q", err, want)
+			}
+		}
+	})
 }
 
 func TestBlankKeepsOnlyTheShape(t *testing.T) {
@@ -129,7 +143,7 @@ func FuzzEvent(f *testing.F) {
 	o := options(f, f.TempDir(), func(audit.Entry) {})
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, client := range known {
-			event, _ := client.Read([]byte(text), noVariables)
+			event, _ := client.Read(strings.NewReader(text), noVariables)
 			if event == nil {
 				continue
 			}

@@ -116,7 +116,7 @@ func guards(s *clients.Server, self string) bool {
 			return false
 		case flags[0] == "--name" && flags[1] == s.Name:
 		case flags[0] == "--project-dir" && flags[1] == workspaceFolder:
-		case flags[0] == "--url", flags[0] == "--header":
+		case flags[0] == "--url", flags[0] == "--header", flags[0] == "--timeout":
 		default:
 			return false
 		}

@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"strings"
+
+	"golang.org/x/text/width"
+
+	"github.com/mcpwall/mcpwall/internal/clients"
+	"github.com/mcpwall/mcpwall/internal/display"
+)
+
+// shortName returns a server's name for a column.
+func shortName(s *clients.Server) string { return display.Clip(display.Line(s.Name), 40) }
+
+// align lines cells up in columns. Unlike tabwriter it allows for wide letters, and for the colors
+// that paint, unless it is nil, gives a cell.
+func align(rows [][]string, paint func(row, column int, cell string) string) (lines []string) {
+	widths := make(map[int]int)
+	for _, row := range rows {
+		for i, cell := range row {
+			widths[i] = max(widths[i], cellWidth(cell))
+		}
+	}
+	for r, row := range rows {
+		line := ""
+		for i, cell := range row {
+			padding := strings.Repeat(" ", widths[i]-cellWidth(cell)+2)
+			if paint != nil && cell != "" {
+				cell = paint(r, i, cell)
+			}
+			line += cell + padding
+		}
+		lines = append(lines, strings.TrimRight(line, " "))
+	}
+	return lines
+}
+
+func cellWidth(text string) (n int) {
+	for _, r := range text {
+		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
+			n++
+		}
+		n++
+	}
+	return n
+}
