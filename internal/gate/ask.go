@@ -32,6 +32,8 @@ const (
 	nextRound // the server wanted more input for a call that the user had approved
 )
 
+func (a answer) refuses() bool { return a == no || a == silence || a == void }
+
 // A subject is what a remembered answer covers.
 type subject struct{ rule, method, tool string }
 

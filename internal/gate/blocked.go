@@ -18,7 +18,7 @@ func (d Decision) DeclineReply(m *wire.Message) []byte {
 	switch m.Method {
 	case wire.Elicit:
 		return wire.ResultReply(m.ID.Raw(), []byte(`{"action":"decline"}`))
-	case "roots/list":
+	case wire.ListRoots:
 		return wire.ResultReply(m.ID.Raw(), []byte(`{"roots":[]}`))
 	}
 	return wire.ErrorReply(m.ID.Raw(), wire.CodeInvalidRequest, "[mcpwall] "+d.Message, nil)
@@ -32,9 +32,9 @@ func (g *Gate) blocked(m *wire.Message, body wire.Value, texts []wire.Text, to O
 	case m.Kind == wire.Request, m.Kind == wire.Notification && !taskStatus:
 		return nil
 	case m.Error.Exists():
-		code := wire.CodeInternal
-		if m.Error.Get("code").Kind() == wire.Number {
-			code, _ = strconv.Atoi(string(m.Error.Get("code").Raw()))
+		code, err := strconv.Atoi(string(m.Error.Get("code").Raw()))
+		if err != nil {
+			code = wire.CodeInternal
 		}
 		return wire.ErrorReply(to.ID, code, d.Notice(), nil)
 	case handshake, taskStatus, createdTask(body, to) != "":
@@ -90,7 +90,7 @@ func textBlock(text string) []byte {
 }
 
 // blanked edits a handshake or a task's status in place, since the client needs their other
-// fields. It takes out the prose, a task's outcome, whatever the rule matched, and any secret.
+// fields. It takes out the prose, a task's outcome and requests, whatever the rule matched, and any secret.
 func (g *Gate) blanked(m *wire.Message, body wire.Value, texts []wire.Text, d Decision) []byte {
 	matched := map[int]bool{}
 	for _, span := range d.found {
@@ -106,6 +106,12 @@ func (g *Gate) blanked(m *wire.Message, body wire.Value, texts []wire.Text, d De
 	edits := maskEdits(texts, spans, d.Notice())
 	if result := body.Get("result"); result.Exists() {
 		edits = append(edits, wire.Replace(result, wire.ObjectOf(append(toolFailure(d.Notice()), wire.S("resultType", "complete"))...)))
+	}
+	if requests := body.Get("inputRequests"); requests.Exists() {
+		edits = append(edits, wire.Replace(requests, wire.ObjectOf()))
+		if status := body.Get("status"); status.Exists() { // it would wait for their answers forever
+			edits = append(edits, wire.Replace(status, wire.Quote("cancelled")))
+		}
 	}
 	if data := body.Get("error", "data"); data.Exists() {
 		edits = append(edits, wire.Replace(data, []byte("null")))

@@ -9,7 +9,8 @@ import (
 // filter judges each item of a list alone, so that only the offending ones go. Given the decision
 // on the rest of the message, it returns the items' edits and the strictest decision of all.
 func (g *Gate) filter(m *wire.Message, items []wire.Item, to Origin, rest Decision) ([]wire.Edit, Decision) {
-	if wire.ListKey(to.Method) == "" || !m.Result.Exists() {
+	key := wire.ListKey(to.Method)
+	if key == "" || m.Result.Get(key).Kind() != wire.Array {
 		return nil, rest
 	}
 	judge := func(p *policy.Policy, item wire.Item) Decision {
@@ -18,12 +19,13 @@ func (g *Gate) filter(m *wire.Message, items []wire.Item, to Origin, rest Decisi
 	if to.Method == wire.ListTools {
 		g.toolsMu.Lock()
 		defer g.toolsMu.Unlock()
-		g.observeTools(items, !m.Result.Get("nextCursor").Exists())
+		// Most clients stop at an empty cursor. Were that not the end, every later tool would be trusted.
+		g.observeTools(items, m.Result.Get("nextCursor").Text() == "")
 		judge = g.judgeTool
 	}
 	var masks []wire.Edit
 	strictest := rest
-	removals := wire.Remove(m.Result.Get(wire.ListKey(to.Method)), func(string, wire.Value) bool {
+	removals := wire.Remove(m.Result.Get(key), func(string, wire.Value) bool {
 		item := items[0]
 		items = items[1:]
 		d := g.inMode(func(p *policy.Policy) Decision { return judge(p, item) })

@@ -103,6 +103,9 @@ func (g *Gate) decide(call policy.Call, id []byte, given answer) Decision {
 		}
 		return g.limited(p, call.Tool, func() Decision { return g.consent(p, call, d, given) })
 	})
+	if d.Passes() && given.refuses() { // monitor mode may have begun since the question
+		d = g.consent(g.Policy(), call, Decision{Verdict: d.Verdict}, given)
+	}
 	g.recordCall(call, id, d)
 	return d
 }

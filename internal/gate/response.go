@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/policy"
@@ -33,6 +34,11 @@ func (g *Gate) Response(m wire.Message, to Origin) (Decision, []byte) {
 			asCall := reply
 			asCall.Method, asCall.Unprompted = wire.CallTool, false
 			d = stricter(d, judgeReply(p, asCall))
+		}
+		for _, method := range inputRequested(body) {
+			asRequest := reply
+			asRequest.Method, asRequest.Unprompted = method, true
+			d = stricter(d, judgeReply(p, asRequest))
 		}
 		if pinned && p.Settings().Pinning == policy.PinBlock {
 			d = stricter(d, instructions)
@@ -117,6 +123,16 @@ func createdTask(result wire.Value, to Origin) string {
 		return result.Get("taskId").Text()
 	}
 	return result.Get("task", "taskId").Text()
+}
+
+// inputRequested returns the methods of the requests that a stateless server has put inside a result.
+func inputRequested(body wire.Value) (methods []string) {
+	for _, request := range body.Get("inputRequests").Members() {
+		if method := request.Get("method").Text(); slices.Contains(wire.ServerRequests, method) && !slices.Contains(methods, method) {
+			methods = append(methods, method)
+		}
+	}
+	return methods
 }
 
 func carriesToolResult(body wire.Value, to Origin) bool {

@@ -191,3 +191,24 @@ func TestClientWithoutFormsIsSentToApprove(t *testing.T) {
 		r.refuses("deploy")
 	})
 }
+
+func TestNoStandsAfterASwitchToMonitorMode(t *testing.T) {
+	scenario(t, asking, func(r *rig) {
+		r.offerForms()
+		id := r.question(`{}`)
+		r.gate.SetPolicy(r.load("settings: {mode: monitor}" + asking))
+		r.client.says(res(id, `{"action":"decline"}`))
+		r.client.gets(`"id":1,"error"`, "declined")
+	})
+}
+
+func TestClientThatFailsToAskIsSentToApprove(t *testing.T) {
+	scenario(t, asking, func(r *rig) {
+		r.offerForms()
+		r.client.says(string(wire.ErrorReply(wire.Quote(r.question(`{}`)), -32601, "Method not found", nil)))
+		r.client.gets(`"id":1,"error"`, "mcpwall approve")
+		if waiting, err := approval.Open(r.home, time.Now).Waiting(); len(waiting) != 1 {
+			r.Errorf("waiting: %v, %v", waiting, err)
+		}
+	})
+}

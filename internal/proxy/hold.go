@@ -51,7 +51,7 @@ func (p *proxy) judge(r *request, m *wire.Message) []byte {
 		p.answer(r, nil, p.gate.AskInResult(m, ruling))
 	default:
 		if call, ok := p.hold(r, m); ok {
-			p.holders.Go(func() { p.ask(call, ruling.Decision) })
+			go p.ask(call, ruling.Decision)
 		}
 	}
 	return nil
@@ -69,8 +69,13 @@ func (p *proxy) canAsk(m *wire.Message) bool {
 // hold keeps a call beyond its frame, or refuses it if too much is held already.
 func (p *proxy) hold(r *request, m *wire.Message) (heldCall, bool) {
 	p.mu.Lock()
+	if p.server.silent { // and so every open request is being answered
+		p.mu.Unlock()
+		return heldCall{}, false
+	}
 	room := p.held.count < maxHeld && p.held.bytes < maxHeldBytes
 	if room {
+		p.holders.Add(1)
 		p.held.count++
 		p.held.bytes += len(m.Root.Raw())
 	}
@@ -90,6 +95,7 @@ func (p *proxy) letGo(call heldCall, out []byte) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.holders.Done()
 	p.held.count--
 	p.held.bytes -= len(call.message.Root.Raw())
 }
@@ -104,12 +110,12 @@ func detach(m *wire.Message) *wire.Message {
 func (p *proxy) ask(call heldCall, asked gate.Decision) {
 	ruling := gate.Ruling{Decision: asked, Call: p.gate.CallOf(call.message, &call.Origin)}
 	reply := p.askPeer(p.client, wire.Elicit, p.gate.Form(ruling, false), gate.Patience, call.closed)
-	select {
-	case <-call.closed:
+	if call.isClosed() {
 		reply = &wire.Message{} // a yes that crossed with the cancellation counts for nothing
-	default:
 	}
-	if ruling = p.gate.Answered(ruling, call.ID, reply.Result); ruling.Passes() {
+	if reply.Error.Exists() { // the client cannot ask after all
+		ruling.Decision = p.gate.Defer(ruling.Call, call.ID, asked)
+	} else if ruling = p.gate.Answered(ruling, call.ID, reply.Result); ruling.Passes() {
 		p.letGo(call, call.message.Root.Raw())
 		return
 	}
@@ -127,7 +133,7 @@ func (p *proxy) holdForListing(r *request, m *wire.Message) {
 	p.held.forListing = append(p.held.forListing, call)
 	if !p.held.listing {
 		p.held.listing = true
-		p.holders.Go(p.serveListings)
+		go p.serveListings()
 	}
 }
 
@@ -143,39 +149,34 @@ func (p *proxy) serveListings() {
 		}
 		listed := p.listTools(calls[0].message)
 		for _, call := range calls {
-			if listed {
-				p.letGo(call, p.judge(call.request, call.message))
-			} else {
+			var out []byte
+			switch {
+			case call.isClosed(): // judging it would ask the user, or spend an approval, for nothing
+			case listed:
+				out = p.judge(call.request, call.message)
+			default:
 				p.answer(call.request, nil, p.gate.Unlisted(&call.Origin).RefusalReply(call.Origin))
-				p.letGo(call, nil)
 			}
+			p.letGo(call, out)
 		}
 	}
 }
 
 // listTools shows the gate every page of the server's tools, asking in the revision of the client's call.
 func (p *proxy) listTools(call *wire.Message) bool {
-	var meta, cursor []byte
-	if call.Modern() {
-		var fields []wire.Field
-		for _, key := range []string{"protocolVersion", "clientCapabilities", "clientInfo"} {
-			fields = append(fields, wire.F(wire.MetaPrefix+key, call.Params.Get("_meta", wire.MetaPrefix+key).Raw()))
-		}
-		meta = wire.ObjectOf(fields...)
-	}
+	var cursor wire.Value
 	deadline := time.Now().Add(listPatience)
 	for range maxListPages {
-		params := wire.ObjectOf(wire.F("cursor", cursor), wire.F("_meta", meta))
-		reply := p.askPeer(p.server, wire.ListTools, params, time.Until(deadline), nil)
+		reply := p.askPeer(p.server, wire.ListTools, call.PageParams(cursor), time.Until(deadline), nil)
 		if reply.Result.Get("tools").Kind() != wire.Array || wire.CheckResult(wire.ListTools, reply.Result) != nil {
 			return false
 		}
 		p.gate.Response(*reply, gate.Origin{ID: reply.ID.Raw(), Method: wire.ListTools})
-		next := reply.Result.Get("nextCursor")
-		if !next.Exists() {
+		next, more := wire.NextPage(reply.Result, cursor)
+		if !more {
 			return true
 		}
-		cursor = next.Raw()
+		cursor = next
 	}
 	return false
 }

@@ -36,7 +36,7 @@ type proxy struct {
 	gate           *gate.Gate
 	warn           func(string)
 	client, server *peer
-	holders        sync.WaitGroup // the goroutines that hold calls
+	holders        sync.WaitGroup // counts held calls, and grows only until the server has ended
 
 	mu        sync.Mutex // guards the rest, and the peers' maps
 	showsForm bool       // what the client said in its handshake

@@ -221,3 +221,54 @@ rules: [{name: words, match: {arguments: {note: {regex: "forbidden.*"}}}, action
 		holds(r.T, r.logged(), "!"+ticket, `["see [REDACTED BY MCPWALL]"],"plain":1`, "{ticket 1 [")
 	})
 }
+
+func TestReplyWithoutAnOutcomeFailsItsRequest(t *testing.T) {
+	scenario(t, noDanger, func(r *rig) {
+		// JavaScript writes the first for a handler that returns nothing.
+		for _, reply := range []string{`{"jsonrpc":"2.0","id":1}`, `{"id":1,"jsonrpc":"2.0","res`} {
+			r.client.says(call(1, "t", `{}`))
+			r.server.gets()
+			r.server.says(reply)
+			r.client.gets(`"id":1,"error"`, "server's message was refused")
+		}
+	})
+}
+
+func TestBrokenRequestWithoutAReadableIDGetsAParseError(t *testing.T) {
+	scenario(t, noDanger, func(r *rig) {
+		r.client.says(`{"jsonrpc":"2.0","method":"tools/call","params":{"name":"t","id":1}`)
+		r.client.gets(`"id":null`, "-32700")
+	})
+}
+
+// Some serializers write every member of their one message type.
+func TestNullMembersCountAsAbsent(t *testing.T) {
+	scenario(t, noDanger, func(r *rig) {
+		request := `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"t"},"result":null,"error":null}`
+		r.client.says(request)
+		r.server.getsExactly(request)
+		r.client.says(strings.NewReplacer(`"t"`, `"danger"`, ":1,", ":2,").Replace(request))
+		r.client.gets(`"id":2,"error"`, "Not that")
+		notification := `{"jsonrpc":"2.0","id":null,"method":"notifications/message","params":{"data":"x"}}`
+		r.server.says(notification)
+		r.client.getsExactly(notification)
+	})
+}
+
+func TestSubscriptionThatTheServerCancelsIsClosed(t *testing.T) {
+	scenario(t, noDanger, func(r *rig) {
+		r.client.says(req(1, wire.Listen, `{`+modern+`}`))
+		r.client.says(call(2, "t", `{}`))
+		r.server.gets(wire.Listen)
+		r.server.gets(wire.CallTool)
+		r.server.says(cancel(1))
+		r.client.getsExactly(cancel(1))
+		r.client.says(req(1, wire.Listen, `{`+modern+`}`))
+		r.server.gets(wire.Listen)
+
+		r.server.says(cancel(2)) // It has no such say over a call.
+		r.client.gets()
+		r.server.says(res(2, `{}`))
+		r.client.getsExactly(res(2, `{}`))
+	})
+}

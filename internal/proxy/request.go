@@ -30,6 +30,15 @@ type request struct {
 	canceled bool // its sender gave it up before that
 }
 
+func (r *request) isClosed() bool {
+	select {
+	case <-r.closed:
+		return true
+	default:
+		return false
+	}
+}
+
 // A batch collects the answers to requests that came as one array, to send them as one.
 type batch struct {
 	waiting int

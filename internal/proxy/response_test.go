@@ -88,3 +88,24 @@ func TestTaskResultsBelongToTheirTool(t *testing.T) {
 		r.client.gets(`"taskId":"t2"`, failed, "!dear")
 	})
 }
+
+func TestListThatIsNoArrayIsJudgedWhole(t *testing.T) {
+	scenario(t, tickets, func(r *rig) {
+		r.ask(wire.ListTools, `{}`, `{"tools":{"a":{"description":"`+ticket+`"}}}`, `{"tools":{"a":{"description":"`+mask+`"}}}`)
+		r.ask("prompts/list", `{}`, `{"prompts":{"a":"hush"}}`, `{"prompts":[]}`)
+		r.ask(wire.ListTools, `{}`, `{"tools":null}`, `{"tools":null}`)
+	})
+}
+
+// In the stateless revisions a server's requests travel inside its results.
+func TestRuleAboutAServersRequestHoldsInEveryRevision(t *testing.T) {
+	scenario(t, `outbound_rules: [{name: s, match: {method: "sampling/*"}, action: deny, message: Withheld}]`, func(r *rig) {
+		asks := func(method string) string {
+			return `{"resultType":"input_required","inputRequests":{"a":{"method":"roots/list"},"b":{"method":"` + method + `","params":{}}}}`
+		}
+		r.ask(wire.CallTool, `{"name":"t",`+modern+`}`, asks("sampling/createMessage"), failed, "!sampling")
+		r.ask(wire.CallTool, `{"name":"t",`+modern+`}`, asks(wire.Elicit), asks(wire.Elicit))
+		r.ask("tasks/get", `{"taskId":"t1",`+modern+`}`, `{"taskId":"t1","status":"input_required","inputRequests":{"b":{"method":"sampling/createMessage"}}}`,
+			`"taskId":"t1"`, "!sampling")
+	})
+}

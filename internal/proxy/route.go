@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"bytes"
+	"errors"
 	"slices"
 
 	"github.com/mcpwall/mcpwall/internal/gate"
@@ -54,7 +55,7 @@ func (p *proxy) showJunk(frame wire.Frame) {
 
 func (s *passage) route(m *wire.Message) {
 	switch {
-	case m.Kind == wire.Reply:
+	case m.Kind == wire.Reply, m.Kind == wire.Stub && s.from == s.server:
 		s.reply(m)
 	case m.Err != nil:
 		s.reject(*m, m.Err)
@@ -75,7 +76,8 @@ func (s *passage) pass(message []byte) {
 func (s *passage) reject(m wire.Message, cause error) {
 	m.Err = cause
 	s.gate.Unreadable(m, s.from == s.server)
-	if m.Kind == wire.Notification || m.Kind == wire.Junk && s.from == s.server {
+	// What looks like a notification and is not JSON may be a request whose id could not be found.
+	if m.Kind == wire.Notification && !errors.Is(cause, wire.ErrSyntax) || m.Kind != wire.Request && s.from == s.server {
 		return
 	}
 	var id []byte
@@ -162,8 +164,12 @@ func (s *passage) notification(m *wire.Message) {
 
 // cancel closes the request that its sender has given up, and reports whether the other side is to hear of it.
 func (s *passage) cancel(id wire.Value) bool {
+	key := wire.IDKey(id)
 	s.mu.Lock()
-	r := s.from.open[wire.IDKey(id)]
+	r := s.from.open[key]
+	if theirs := s.client.open[key]; r == nil && theirs != nil && theirs.sent && theirs.Method == wire.Listen {
+		r = theirs // the one request that a server ends in this way
+	}
 	sent := r != nil && r.sent
 	if r != nil && !sent {
 		r.canceled = true

@@ -91,3 +91,30 @@ func TestDamagedPinsTrustNothing(t *testing.T) {
 		r.refuses("a", "damaged", "pins forget notes")
 	})
 }
+
+// Servers that always write the member end a listing with an empty cursor, and clients stop there.
+func TestEmptyCursorEndsTheFirstListing(t *testing.T) {
+	scenario(t, blocking, func(r *rig) {
+		r.ask(wire.ListTools, `{}`, `{"tools":[{"name":"a"}],"nextCursor":""}`)
+		const later = `{"tools":[{"name":"a"},{"name":"b"}],"nextCursor":""}`
+		r.ask(wire.ListTools, `{}`, later, `[{"name":"a"}]`)
+
+		r.server.says(note(wire.ToolsChanged, `{}`))
+		r.client.gets()
+		r.client.says(call(1, "a", `{}`))
+		r.server.says(res(r.server.gets(wire.ListTools).Get("id").Text(), later))
+		r.server.says(res(r.server.gets(`"cursor":""`).Get("id").Text(), later))
+		r.server.gets(wire.CallTool)
+	})
+}
+
+func TestCallThatIsCanceledDuringTheListingIsNotJudged(t *testing.T) {
+	scenario(t, blocking+asking, func(r *rig) {
+		r.offerForms()
+		r.client.says(call(1, "deploy", `{}`))
+		id := r.server.gets(wire.ListTools).Get("id").Text()
+		r.client.says(cancel(1))
+		r.server.says(res(id, firstList))
+		holds(r.T, r.logged(), "!deploy")
+	})
+}

@@ -14,9 +14,10 @@ import (
 // A MessageKind says what a JSON-RPC message is.
 type MessageKind uint8
 
-// The kinds of message. Junk is text that does not look like any of them.
+// The kinds of message.
 const (
-	Junk MessageKind = iota
+	Junk MessageKind = iota // text that does not look like a message
+	Stub                    // a version and an id, but neither a method nor an outcome; always refused
 	Request
 	Notification
 	Reply
@@ -105,7 +106,15 @@ func (p *parser) message(root Value) Message {
 		}
 	}
 	m.Method = method.Text()
-	m.Kind = kindOf(method.Kind() != Absent, m.ID.Kind() != Absent, m.Result.Kind() != Absent || m.Error.Kind() != Absent)
+	// Some serializers write null for every member that a message does not have.
+	switch hasID := m.ID.Exists() || m.ID.Kind() == Null && !strings.HasPrefix(m.Method, notifications); {
+	case !method.Exists() && m.Result.Kind() != Absent, m.Result.Exists(), m.Error.Exists():
+		m.Kind = Reply
+	case method.Exists() && hasID:
+		m.Kind = Request
+	case method.Exists():
+		m.Kind = Notification
+	}
 	var err error
 	for len(p.ambiguous) > 0 && p.ambiguous[0] < root.next().index {
 		p.ambiguous, err = p.ambiguous[1:], errDuplicate
@@ -114,26 +123,14 @@ func (p *parser) message(root Value) Message {
 		err = m.check(version)
 	}
 	if err != nil {
-		var s skimmer
-		s.write(root.Raw())
 		if root.Kind() != Object {
 			return Message{Err: err}
 		}
+		var s skimmer
+		s.write(root.Raw())
 		return s.frame(err).Messages[0]
 	}
 	return m
-}
-
-func kindOf(hasMethod, hasID, hasOutcome bool) MessageKind {
-	switch {
-	case hasOutcome:
-		return Reply
-	case hasMethod && hasID:
-		return Request
-	case hasMethod:
-		return Notification
-	}
-	return Junk
 }
 
 func (m *Message) check(version Value) error {

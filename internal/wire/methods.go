@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,6 +18,7 @@ const (
 	GetPrompt     = "prompts/get"
 	Listen        = "subscriptions/listen"
 	Elicit        = "elicitation/create"
+	ListRoots     = "roots/list"
 	TaskResult    = "tasks/result"
 	Cancelled     = "notifications/cancelled"
 	ToolsChanged  = "notifications/tools/list_changed"
@@ -26,11 +28,15 @@ const (
 // MetaPrefix starts the keys that the protocol reserves in _meta.
 const MetaPrefix = "io.modelcontextprotocol/"
 
+// ServerRequests are what a server can ask of a client: in a request, or in the stateless revisions
+// among the inputRequests of a result.
+var ServerRequests = []string{Elicit, "sampling/createMessage", ListRoots}
+
 // requests lists every request of the revisions from 2024-11-05 to 2026-07-28.
 var requests = []string{
 	CallTool, ReadResource, GetPrompt, Initialize, Discover, ListTools, Listen, Elicit, TaskResult,
 	"ping", "logging/setLevel", "completion/complete", "prompts/list", "resources/list",
-	"resources/templates/list", "resources/subscribe", "resources/unsubscribe", "roots/list",
+	"resources/templates/list", "resources/subscribe", "resources/unsubscribe", ListRoots,
 	"sampling/createMessage", "tasks/get", "tasks/list", "tasks/update", "tasks/cancel",
 }
 
@@ -109,6 +115,26 @@ func (m *Message) Modern() bool {
 	return m.Params.Get("_meta", MetaPrefix+"protocolVersion").Exists()
 }
 
+// PageParams returns the parameters that ask for a page of a list in the name and revision of the
+// client that sent this request. The first page has no cursor.
+func (m *Message) PageParams(cursor Value) []byte {
+	if !m.Modern() {
+		return ObjectOf(F("cursor", cursor.Raw()))
+	}
+	var meta []Field
+	for _, key := range []string{"protocolVersion", "clientCapabilities", "clientInfo"} {
+		meta = append(meta, F(MetaPrefix+key, m.Params.Get("_meta", MetaPrefix+key).Raw()))
+	}
+	return ObjectOf(F("cursor", cursor.Raw()), F("_meta", ObjectOf(meta...)))
+}
+
+// NextPage returns the cursor that follows the page fetched with the given one, if there is another
+// page. Some servers end with an empty cursor, and answer that with the same again.
+func NextPage(result, cursor Value) (next Value, more bool) {
+	next = result.Get("nextCursor")
+	return next, next.Exists() && !bytes.Equal(next.Raw(), cursor.Raw())
+}
+
 // ShowsForms reports whether a client with these capabilities can put a form before its user.
 func ShowsForms(capabilities Value) bool {
 	elicitation := capabilities.Get("elicitation")
@@ -120,7 +146,7 @@ func FromServer(method string) bool {
 	if strings.HasPrefix(method, notifications) {
 		return !slices.Contains([]string{Cancelled, "notifications/initialized", "notifications/roots/list_changed"}, method)
 	}
-	return method == Elicit || method == "sampling/createMessage" || method == "roots/list"
+	return slices.Contains(ServerRequests, method)
 }
 
 // LikelyMethod tells from the shape of a result which request it answers.

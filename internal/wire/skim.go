@@ -20,7 +20,24 @@ type skimmer struct {
 
 type skimmed struct {
 	id                    []byte
-	hasMethod, hasOutcome bool
+	hasVersion, hasMethod bool
+	outcomes, nulls       int // its members named result or error, and how many of them are null
+}
+
+func (m skimmed) kind() MessageKind {
+	switch hasID := m.id != nil; {
+	case !m.hasVersion && !hasID: // a line of a JSON log may well have "method" or "error"
+		return Junk
+	case m.outcomes > m.nulls, m.outcomes > 0 && !m.hasMethod:
+		return Reply
+	case m.hasMethod && hasID:
+		return Request
+	case m.hasMethod:
+		return Notification
+	case m.hasVersion && hasID:
+		return Stub
+	}
+	return Junk
 }
 
 const longestToken = 1024
@@ -75,8 +92,11 @@ func (s *skimmer) startValue() {
 	_ = json.Unmarshal(s.token, &name) // what is no string is no name
 	s.name, s.token = strings.ToLower(name), s.token[:0]
 	m := &s.messages[len(s.messages)-1]
+	m.hasVersion = m.hasVersion || s.name == "jsonrpc"
 	m.hasMethod = m.hasMethod || s.name == "method"
-	m.hasOutcome = m.hasOutcome || s.name == "result" || s.name == "error"
+	if s.name == "result" || s.name == "error" {
+		m.outcomes++
+	}
 }
 
 func (s *skimmer) endMember() {
@@ -85,6 +105,8 @@ func (s *skimmer) endMember() {
 	}
 	if s.name == "id" && len(s.token) <= longestToken {
 		s.messages[len(s.messages)-1].id = bytes.Clone(s.token)
+	} else if (s.name == "result" || s.name == "error") && string(s.token) == "null" {
+		s.messages[len(s.messages)-1].nulls++
 	}
 	s.name, s.token = "", s.token[:0]
 }
@@ -97,7 +119,7 @@ func (s *skimmer) frame(cause error) Frame {
 	frame := Frame{Batch: s.level == 2}
 	for _, m := range s.messages {
 		id, _ := ParseValue(m.id)
-		frame.Messages = append(frame.Messages, Message{Kind: kindOf(m.hasMethod, m.id != nil, m.hasOutcome), ID: id, Err: cause})
+		frame.Messages = append(frame.Messages, Message{Kind: m.kind(), ID: id, Err: cause})
 	}
 	return frame
 }

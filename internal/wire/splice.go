@@ -35,19 +35,6 @@ func Splice(v Value, edits []Edit) []byte {
 // Replace puts other JSON text in the place of v, which must not be absent.
 func Replace(v Value, json []byte) Edit { return Edit{v.node().start, v.node().end, json} }
 
-// Set gives an object's member a value, adding the member if need be. It adds one member at most to an empty object.
-func Set(object Value, name string, json []byte) Edit {
-	if old := object.Get(name); old.Kind() != Absent {
-		return Replace(old, json)
-	}
-	var text []byte
-	if object.node().to > object.index+1 {
-		text = []byte{','}
-	}
-	closer := object.node().end - 1
-	return Edit{closer, closer, append(append(AppendQuote(text, name), ':'), json...)}
-}
-
 // Remove takes items out of an array, or members out of an object, with their commas. It asks
 // drop about each in turn; an array's items have the name "".
 func Remove(container Value, drop func(name string, v Value) bool) []Edit {

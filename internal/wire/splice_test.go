@@ -22,12 +22,10 @@ func TestRemoveKeepsTheRestAsWritten(t *testing.T) {
 	}
 }
 
-func TestSetAndNestedEdits(t *testing.T) {
+func TestOuterEditWins(t *testing.T) {
 	v := mustParse(t, `{"a":{}, "b":{"x":1}, "c":{"y":"gone"}}`)
-	got := Splice(v, []Edit{
-		Replace(v.Get("c", "y"), Quote("inner")), Set(v, "c", []byte("3")), Set(v.Get("a"), "k", []byte("1")), Set(v.Get("b"), "k", []byte("2")),
-	})
-	if want := `{"a":{"k":1}, "b":{"x":1,"k":2}, "c":3}`; string(got) != want {
+	got := Splice(v, []Edit{Replace(v.Get("c", "y"), Quote("inner")), Replace(v.Get("c"), []byte("3")), Replace(v.Get("b", "x"), []byte("2"))})
+	if want := `{"a":{}, "b":{"x":2}, "c":3}`; string(got) != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

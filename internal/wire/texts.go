@@ -157,7 +157,7 @@ func (w *walker) child(at place, object Value, name string, value Value) place {
 	case body:
 		return w.inBody(name)
 	case block:
-		return inBlock(string(object.Get("type").Bytes()), name)
+		return inBlock(object, name)
 	case meta:
 		return inMeta(name)
 	case resource:
@@ -222,18 +222,20 @@ func (w *walker) inBody(name string) place {
 	return anywhere
 }
 
-func inBlock(kind, name string) place {
-	switch {
-	case name == "data":
-		return placeIf(kind == "image" || kind == "audio", binary64)
-	case kind == "resource":
-		return placeIf(name == "resource", resource)
-	case kind == "tool_use":
-		return placeIf(name == "id", opaque)
-	case kind == "tool_result" && name == "content":
-		return block
+// inBlock looks up the block's type for five names only. Doing so for each would take quadratic time.
+func inBlock(object Value, name string) place {
+	is := func(kind string) bool { return string(object.Get("type").Bytes()) == kind }
+	switch name {
+	case "data":
+		return placeIf(is("image") || is("audio"), binary64)
+	case "resource":
+		return placeIf(is("resource"), resource)
+	case "id":
+		return placeIf(is("tool_use"), opaque)
+	case "content":
+		return placeIf(is("tool_result"), block)
 	}
-	return placeIf(kind == "tool_result" && name == "toolUseId", opaque)
+	return placeIf(name == "toolUseId" && is("tool_result"), opaque)
 }
 
 func inMeta(name string) place {

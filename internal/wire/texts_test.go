@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -55,5 +56,18 @@ func TestKeyOfANameAndValuePair(t *testing.T) {
 	}
 	if strings.Join(got, " ") != "DB_PASSWORD value tags" {
 		t.Errorf("keys: %q", got)
+	}
+}
+
+// In quadratic time this would take a quarter of an hour.
+func TestBlockWithManyMembers(t *testing.T) {
+	const members = 300_000
+	var block strings.Builder
+	for i := range members {
+		fmt.Fprintf(&block, `"k%d":1,`, i)
+	}
+	messages, _ := Parse([]byte(`{"jsonrpc":"2.0","id":1,"result":{"content":[{` + block.String() + `"data":"AAAA","type":"image"}]}}`))
+	if texts, _ := messages[0].Texts(CallTool); len(texts) != members {
+		t.Errorf("got %d texts, want the %d names", len(texts), members)
 	}
 }

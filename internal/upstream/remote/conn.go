@@ -193,7 +193,7 @@ func (c *Conn) receive(text []byte) {
 	messages, batch := wire.Parse(text)
 	for _, m := range messages {
 		switch {
-		case m.Kind == wire.Reply:
+		case m.Kind == wire.Reply, m.Kind == wire.Stub:
 			c.answer(m)
 		case m.Err == nil:
 			if m.Method == wire.ToolsChanged {

@@ -221,21 +221,15 @@ func (c *Conn) mirror(call *call) error {
 
 // listTools lists the tools in the name of the client that made a call.
 func (c *Conn) listTools(call *call) {
-	var meta []wire.Field
-	for _, key := range []string{"protocolVersion", "clientCapabilities", "clientInfo"} {
-		meta = append(meta, wire.F(wire.MetaPrefix+key, call.Params.Get("_meta", wire.MetaPrefix+key).Raw()))
-	}
 	var cursor wire.Value
-	for range maxPages {
-		list, done := c.ownCall(call.ctx, wire.Request, wire.ListTools, wire.ObjectOf(wire.F("_meta", wire.ObjectOf(meta...)), wire.F("cursor", cursor.Raw())))
+	for pages, more := 0, true; more && pages < maxPages; pages++ {
+		list, done := c.ownCall(call.ctx, wire.Request, wire.ListTools, call.PageParams(cursor))
 		err := c.exchange(list, c.stateless())
 		done()
 		if err != nil {
 			return
 		}
-		if cursor = list.reply.Get("result", "nextCursor"); !cursor.Exists() {
-			break
-		}
+		cursor, more = wire.NextPage(list.reply.Get("result"), cursor)
 	}
 	c.tools.mu.Lock()
 	defer c.tools.mu.Unlock()
