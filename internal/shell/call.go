@@ -99,7 +99,7 @@ func (c *call) parse(words, space []string) {
 	}
 	c.roles, c.traits, c.handler, c.Does = c.row, c.row.traits, c.row.handler, c.row.facts
 	c.applyVariants(c.row)
-	if len(words) == 2 && (words[1] == "--help" || words[1] == "--version") {
+	if len(words) == 2 && slices.Contains([]string{"--help", "--version", "-h", "-V"}, words[1]) {
 		c.Does = 0
 	}
 	var named []string
@@ -149,6 +149,9 @@ func (c *call) readFlag(word string, after []string) int {
 		name, value, attached = word[:end], word[end:], end < len(word)
 	}
 	c.addFlag(name, f) // an unknown bundle may be a word after all, as in java -jar
+	if f == nil && c.row.role(0, 1) == asAuto {
+		f = programs.find(anyProgram).flagEnding(name)
+	}
 	if f == nil || f.value == noValue {
 		if value = strings.TrimPrefix(value, "="); isPathLike(value) && name != "-i" || isURL(value) { // not sed's -i.bak
 			c.values = append(c.values, flagValue{f, asAuto, value})

@@ -90,8 +90,8 @@ func (r *codeReader) items() (values []string) {
 			r.take(2)
 		case c == '.' && len(r.rest) > 1 && isLetter(r.rest[1]): // a chain of calls, continued
 			r.mention(r.members(opaque, ""))
-		case r.at("==") || r.at("!="):
-			r.while(func(c byte) bool { return c == '=' || c == '!' || isBlank(c) })
+		case r.skip("==") || r.skip("!=") || r.skip("in "):
+			r.while(func(c byte) bool { return c == '=' || isBlank(c) })
 			r.primary() // compared, not opened
 		case r.at("for ") && len(values) == 1 && len(start)-len(r.rest) < maxComprehension:
 			// A comprehension uses its variable before it names it, so that part is read again.
@@ -138,7 +138,12 @@ func (r *codeReader) statement() (string, bool) {
 		return r.expression(), true
 	}
 	r.while(isBlank)
-	value := r.expression()
+	var value string
+	if r.skip("{") {
+		value = strings.Join(r.items(), next)
+	} else {
+		value = r.expression()
+	}
 	r.variables[name] = &codeVariable{value: value}
 	r.assigned = append(r.assigned, r.variables[name])
 	return "", false
@@ -184,6 +189,9 @@ func joinEach(left, joint, right string) string {
 
 // primary reads a literal, a name or a bracket, and the members and calls after it.
 func (r *codeReader) primary() string {
+	if r.skip("$") && r.at("`") { // a command, to zx and Bun
+		return r.shellOut([]string{r.literal("")})
+	}
 	value, name := opaque, r.name()
 	for name == "new" || name == "await" {
 		r.while(isBlank)

@@ -285,7 +285,7 @@ func (a *analyzer) runFile(c *call, words []string) {
 	if text == a.stdin {
 		a.stdin = ""
 	}
-	if strings.TrimFunc(text, func(c rune) bool { return isUnknown(c) || c == '\n' }) != "" {
+	if !allUnknown(text) {
 		a.interpret(c, text, words)
 		return
 	}

@@ -50,7 +50,7 @@ func withSuffixesNamed(text string) string {
 	elements := strings.Split(text, "/")
 	for i, element := range elements {
 		if at := strings.IndexFunc(element, isUnknown); at > 1 && isNameByte(element[at-2]) && strings.IndexByte("-_.", element[at-1]) >= 0 {
-			elements[i] = strings.ReplaceAll(public(element), Unknown, anyName)
+			elements[i] = unknownAsName(element)
 		}
 	}
 	return strings.Join(elements, "/")

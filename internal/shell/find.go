@@ -122,8 +122,10 @@ func (a *analyzer) search(c *call) {
 	for i, operand := range c.operands {
 		if c.roles.role(i, len(c.operands)) == asInspect {
 			roots = append(roots, lines(operand)...)
-		} else if narrowed = narrowed || strings.Trim(operand, ".*") != ""; isPathLike(operand) {
-			names = append(names, strings.Trim(strings.ReplaceAll(operand, `\`, ""), "^$"))
+		} else if name := strings.Trim(strings.ReplaceAll(operand, `\`, ""), "^$"); isPathLike(name) {
+			names = append(names, name)
+		} else {
+			narrowed = narrowed || strings.Trim(operand, ".*") != ""
 		}
 	}
 	for _, name := range []string{"-Filter", "-Include"} {

@@ -34,7 +34,7 @@ func (r *codeReader) call(owner, name, receiver string, args []string, source st
 		return unknown(from)
 	}
 	// A module, or an object that we know nothing of, is no operand.
-	if hasValue := receiver != "" && strings.TrimFunc(receiver, isUnknown) != ""; hasValue && known.has(method) {
+	if !allUnknown(receiver) && known.has(method) {
 		args = append([]string{receiver}, args...)
 	}
 	if value, done := r.compute(known.handler, receiver, args, source); done {
@@ -57,6 +57,8 @@ func (r *codeReader) call(owner, name, receiver string, args []string, source st
 		case strings.TrimFunc(arg, func(c rune) bool { return isUnknown(c) || c == '/' && arg != "/" }) == "":
 		case role == asTree && startsUnknown(arg):
 			r.use(&c, asDelete, arg) // code gets most paths from elsewhere; that alone is no alarm
+		case role == asTree:
+			r.use(&c, role, unknownAsName(arg))
 		default:
 			r.use(&c, role, arg)
 		}
@@ -120,12 +122,7 @@ func (r *codeReader) compute(handler, receiver string, args []string, source str
 		return r.join(receiver, args), true
 	case "glob":
 		return asGlob(strings.Join(args, "/")), true
-	case "list":
-		if !startsUnknown(first) {
-			r.touch(first, Inspect)
-			return first + "/" + every, true
-		}
-	case "walk":
+	case "list": // code nearly always picks from what it lists
 		if !startsUnknown(first) {
 			r.touch(first, Inspect)
 			return first + "/" + some, true
@@ -184,7 +181,7 @@ func (r *codeReader) open(file string, rest []string, source string) string {
 		r.mention(file)
 		r.seen |= downloaded
 		return unknown(downloaded)
-	case strings.TrimFunc(file, isUnknown) == "":
+	case allUnknown(file):
 	case writes:
 		r.touch(file, Write)
 	default:
@@ -225,7 +222,7 @@ func (r *codeReader) shellOut(args []string) string {
 				return
 			}
 			// Options and callbacks come after the list.
-			for len(args) > 1 && strings.TrimFunc(strings.ReplaceAll(args[len(args)-1], next, ""), isUnknown) == "" {
+			for len(args) > 1 && allUnknown(args[len(args)-1]) {
 				args = args[:len(args)-1]
 			}
 			r.run(slices.Compact(lines(strings.Join(args, next))))

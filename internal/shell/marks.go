@@ -61,6 +61,19 @@ func startsUnknown(text string) bool {
 	return isUnknown(c)
 }
 
+// unknownAsName returns text with anyName for each unknown part.
+func unknownAsName(text string) string {
+	for at := strings.IndexFunc(text, isUnknown); at >= 0; at = strings.IndexFunc(text, isUnknown) {
+		text = strings.ReplaceAll(text, text[at:at+len(opaque)], anyName)
+	}
+	return text
+}
+
+// allUnknown reports whether text, which may be a list or lines, has no known part.
+func allUnknown(text string) bool {
+	return !strings.ContainsFunc(text, func(c rune) bool { return !isUnknown(c) && c != '\n' && string(c) != next })
+}
+
 // originOf returns where the unknown parts of the texts came from.
 func originOf(texts ...string) (from origin) {
 	for _, text := range texts {

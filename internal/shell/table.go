@@ -301,6 +301,17 @@ func (r *row) flag(name string) *flag {
 	return abbreviated
 }
 
+// flagEnding returns the flag that is listed as -*END for an end of name, or nil.
+func (r *row) flagEnding(name string) *flag {
+	name = strings.ToLower(name)
+	for _, f := range r.flags {
+		if end, ok := strings.CutPrefix(f.names[0], "-*"); ok && strings.HasSuffix(name, end) {
+			return f
+		}
+	}
+	return nil
+}
+
 // shortFlag returns "-x" for the letter x.
 func shortFlag(letter byte) string {
 	const all = "-a-b-c-d-e-f-g-h-i-j-k-l-m-n-o-p-q-r-s-t-u-v-w-x-y-z-A-B-C-D-E-F-G-H-I-J-K-L-M-N-O-P-Q-R-S-T-U-V-W-X-Y-Z-0-1-2-3-4-5-6-7-8-9"
