@@ -65,7 +65,7 @@ func (s *Search) scheme(text []byte, literal string, at int) {
 		}
 	}
 	value := text[l.start:valueEnd(text[:min(len(text), l.start+sampleSize)], l, false)]
-	if len(value) < minRandom || isPlaceholder(value) || isPublic(value, false) {
+	if len(value) < minRandom || isPlaceholder(value) || isPublic(value) {
 		return
 	}
 	if literal == "bearer" {
@@ -118,6 +118,7 @@ var passwordFlags = [...]struct{ program, flags string }{
 	{"redis-cli", " -a "},
 	{"sqlcmd", " -P "},
 	{"ldapsearch", " -w "},
+	{"identified ", " BY '"}, // SQL
 }
 
 // command examines the command line whose program is named at text[at:end].

@@ -1,22 +1,21 @@
 package secret
 
-import (
-	"bytes"
-
-	"github.com/mcpwall/mcpwall/internal/sieve"
-)
+import "bytes"
 
 // stems start the words that make a name sound secret.
-var stems = [...]string{"key", "token", "secret", "pass", "pwd", "auth", "cred", "_pat", "_pw", "psk", "_salt"}
+var stems = [...]string{"key", "token", "secret", "pass", "pwd", "auth", "cred", "_pat", "_pw", "psk", "_salt", "mnemonic"}
 
 const (
 	// keyQualifiers make a key a secret one. Most keys are not: cacheKey, issueKey, fileKey.
 	keyQualifiers = " api access secret private priv auth authentication app application client account master encryption" +
 		" encrypt decryption crypto cipher signing sign license licence subscription consumer shared preshared session" +
 		" service admin storage hmac jwt aes write ingest deploy role integration routing functions server sas sdk" +
-		" webhook developer dev security team merchant unseal recovery root bot "
+		" webhook developer dev security team merchant unseal recovery root bot stream" +
+		" openai anthropic gemini google azure github gitlab stripe slack twilio mailgun sendgrid datadog maps weather "
+	// positions, just before a token, make it a place in a list.
+	positions = " page next prev previous continuation continue pagination paging cursor scroll sync resume delta skip offset "
 	// plainQualifiers, just before a key or a token, make it a position or an identifier.
-	plainQualifiers = " page next prev previous continuation continue pagination paging cursor scroll sync resume change delta" +
+	plainQualifiers = positions + "change mint unexpected" +
 		" progress idempotency idempotence request cancel cancellation lock task marker start starting end last from to" +
 		" input output base quote csrf xsrf forgery verification confirm confirmation file folder doc document node" +
 		" spreadsheet obj wiki cache primary foreign partition sort row object s3 site host gpg pgp project issue kms" +
@@ -25,7 +24,8 @@ const (
 	// plainSuffixes say that the value is something about the secret.
 	plainSuffixes = " id ids name names file path dir url uri arn ref type hash digest sha sha1 sha256 md5 checksum fingerprint" +
 		" thumbprint length len size count ttl expiry expires endpoint address addr prefix header version sid hint" +
-		" algorithm alg mint contract regex pattern format policy vault domain host "
+		" algorithm alg mint contract regex pattern format policy vault domain host owner user username by at project org account client" +
+		" tenant accessor commit rev etag "
 	// valueSuffixes leave it the secret.
 	valueSuffixes = " s value val string str text data base hex b64 base64 raw plain word phrase old new current default" +
 		" primary secondary prod production live dev development staging stage test sandbox confirm confirmation wo "
@@ -37,6 +37,7 @@ type sense uint8
 const (
 	ordinary  sense = iota
 	ambiguous       // "pass" or "pwd" alone: a password in NAME=value, but not in "PASS: TestName"
+	padded          // primaryKey: Azure's secret if it is padded base64, and a database's id if not
 	vague           // a token of no known sort: a secret, unless it is shaped like an id
 	issued          // a key or token, which has no punctuation but that of base64
 	phrase          // a secret of any characters
@@ -44,7 +45,10 @@ const (
 )
 
 // A name is an identifier around a word that may sound secret.
-type name struct{ head, word, tail []byte }
+type name struct {
+	head, word, tail []byte
+	inQuery          bool // the word starts a URL's parameter
+}
 
 // wordEnd returns the end of the word whose stem is text[at:end], in snake, kebab or camel case.
 func wordEnd(text []byte, end int) int {
@@ -71,7 +75,7 @@ func nameAround(text []byte, at, wordEnd, end int) name {
 	if start > 0 && text[start-1] == '\\' && start < at { // the n of \n
 		start++
 	}
-	return name{text[start:at], text[at:wordEnd], text[wordEnd:end]}
+	return name{text[start:at], text[at:wordEnd], text[wordEnd:end], byteAt(text, at-1) == '?' || byteAt(text, at-1) == '&'}
 }
 
 // cutLastWord splits an identifier before its last word. Digits belong to the word before them.
@@ -102,17 +106,6 @@ func countWords(b []byte, list string) (all, known int) {
 	return all, known
 }
 
-// isAbout reports whether the words after the secret one make the value something else, as in tokenType or KEY_ID.
-// In a variable, any suffix may be a label such as _BACKUP, so only the known ones count.
-func (n name) isAbout(variable bool) bool {
-	if variable && (len(n.word) > 4 || n.word[0] == 'K') {
-		_, plain := countWords(n.tail, plainSuffixes)
-		return plain > 0
-	}
-	all, harmless := countWords(n.tail, valueSuffixes)
-	return harmless < all
-}
-
 // isVariable reports whether the name is written like an environment variable.
 func (n name) isVariable() bool {
 	head := n.head[bytes.LastIndexByte(n.head, ' ')+1:]
@@ -138,52 +131,96 @@ func (n name) runTogether() bool {
 	return last >= 0 && letters.Has(n.head[last]) && (lowers.Has(n.word[0]) || uppers.Has(n.head[last]) && uppers.Has(n.word[1]))
 }
 
+// sense returns what the whole name says of its value.
 func (n name) sense() sense {
 	variable := n.isVariable()
-	var s sense
-	switch {
-	case listed(" key keys ", n.word):
-		if n.qualifiedBy(keyQualifiers) || variable && bytes.HasSuffix(n.head, []byte("_")) && !n.qualifiedBy(plainQualifiers) {
-			s = issued
-		}
-		if n.qualifiedBy(" secret ") {
-			s = phrase
-		}
-	case listed(" token tokens ", n.word):
-		// AWS calls its idempotency ids ClientToken, and .NET an assembly's id PublicKeyToken.
-		if !n.qualifiedBy(plainQualifiers) && (variable || !n.qualifiedBy(" client ")) {
-			s = issued
-		}
-	case listed(" secret secrets ", n.word):
-		s = phrase
-	case listed(" password passwords passwd passphrase passcode ", n.word):
-		s = password
-	case listed(" pass pw pwd ", n.word): // not bypass, nor the shell's OLDPWD
-		if _, before := cutLastWord(n.head); len(before) == 0 || n.head[len(n.head)-1] == ' ' {
-			s = ambiguous
-		} else if !n.runTogether() || n.qualifiedBy(" db ssh user require store key root admin smtp mail ftp sql bind ") {
-			s = password
-		}
-	case listed(" auth authorization cred creds credential credentials pat psk ", n.word):
-		if !n.runTogether() || n.qualifiedBy(" master basic redis cli ") {
-			s = issued
-		}
-	case listed(" salt ", n.word) && variable:
-		s = phrase
-	}
+	s := n.wordSense(variable)
 	if s == ordinary {
 		return ordinary
 	}
-	switch _, public := countWords(n.head, publicWords); {
-	case public > 0 || n.isAbout(variable):
+	_, public := countWords(n.head, publicWords)
+	_, about := countWords(n.tail, plainSuffixes)
+	suffixes, harmless := countWords(n.tail, valueSuffixes)
+	_, qualifier := cutLastWord(n.head)
+	switch {
+	case public > 0 || about > 0:
 		return ordinary
-	case !variable && listed(" token tokens auth credential credentials ", n.word) && !n.qualifiedBy(keyQualifiers+"refresh bearer "):
-		return vague
+	case suffixes == harmless:
+		return s
+	// Another suffix may be a label, as in apiKeyBackup, or the real subject, as in PASSWORD_HASHER.
+	case s <= vague || len(n.word) < 5 && !listed(" key keys ", n.word) || !variable && len(qualifier) == 0:
+		return ordinary
+	case variable && len(qualifier) > 0 && s >= phrase:
+		return s
 	}
-	return s
+	return vague
 }
 
-// IsPosition reports whether a JSON member of this name holds a cursor, a page token or the like.
+// wordSense returns what the word and the one before it say.
+func (n name) wordSense(variable bool) sense {
+	switch {
+	case listed(" key keys ", n.word):
+		switch {
+		case n.qualifiedBy(" secret "):
+			return phrase
+		case n.qualifiedBy(keyQualifiers) || variable && bytes.HasSuffix(n.head, []byte("_")) && !n.qualifiedBy(plainQualifiers):
+			return issued
+		case n.inQuery:
+			return vague
+		case n.qualifiedBy(" primary secondary "):
+			return padded
+		}
+	case listed(" token tokens ", n.word):
+		// AWS calls its idempotency ids ClientToken.
+		if !n.qualifiedBy(plainQualifiers) && (variable || !n.qualifiedBy(" client ")) {
+			return n.tokenSense(variable)
+		}
+	case listed(" secret secrets ", n.word), listed(" salt ", n.word) && variable:
+		return phrase
+	case listed(" password passwords passwd passwort passphrase passcode mnemonic ", n.word):
+		return password
+	case listed(" pass pw pwd ", n.word): // not bypass, nor the shell's OLDPWD
+		if _, before := cutLastWord(n.head); len(before) == 0 || n.head[len(n.head)-1] == ' ' {
+			return ambiguous
+		} else if !n.runTogether() || n.qualifiedBy(" db ssh user require store key root admin smtp mail ftp sql bind ") {
+			return password
+		}
+	case n.runTogether() && !n.qualifiedBy(" master basic redis cli "):
+	case listed(" auth credential credentials ", n.word):
+		return n.tokenSense(variable)
+	case listed(" authorization cred creds pat ", n.word):
+		return issued
+	case listed(" psk ", n.word):
+		return password
+	}
+	return ordinary
+}
+
+func (n name) tokenSense(variable bool) sense {
+	if variable || n.qualifiedBy(keyQualifiers+"refresh bearer ") {
+		return issued
+	}
+	return vague
+}
+
+// isCursorName reports whether an identifier names a place in a list, as nextCursor and page_token do.
+func isCursorName(identifier []byte) bool {
+	rest, last := cutLastWord(identifier)
+	_, before := cutLastWord(rest)
+	return listed(" cursor ", last) || listed(" token ", last) && listed(positions, before)
+}
+
+// followsCursorName reports whether what comes after before is a cursor. If before is empty, key names it.
+func followsCursorName(key string, before []byte) bool {
+	if len(before) == 0 {
+		return isCursorName([]byte(key))
+	}
+	before = bytes.TrimRight(before[max(len(before)-maxName, 0):], `\"':= `)
+	return isCursorName(before[urlSafe.SkipBack(before, len(before)):])
+}
+
+// IsPosition reports whether an argument of this name holds a cursor, a page token or the like.
 func IsPosition(key string) bool {
-	return sieve.ContainsAny([]byte(key), []string{"cursor", "page", "paging", "pagination", "continu", "next", "after", "before", "resume", "sync", "marker"})
+	_, last := cutLastWord([]byte(key))
+	return isCursorName([]byte(key)) || listed(positions+"after before marker ", last)
 }

@@ -67,8 +67,9 @@ func isFiller(value []byte) bool {
 
 // isProse reports whether a token's body is words, like your-key-goes-here. Capitals alone may be so by chance.
 func isProse(body []byte) bool {
-	return wordiness(body) > proseAbove && count(body, &letters)*2 > min(len(body), sampleSize) &&
-		(count(body, &lowers) > 0 || bytes.ContainsAny(body, "-_"))
+	body = body[:min(len(body), sampleSize)]
+	return sieve.ContainsAny(body, []string{"your-", "your_", "your/"}) ||
+		wordiness(body) > proseAbove && count(body, &letters)*2 > len(body) && (count(body, &lowers) > 0 || bytes.ContainsAny(body, "-_"))
 }
 
 func isRandom(value []byte) bool {
@@ -76,7 +77,13 @@ func isRandom(value []byte) bool {
 	if count(value, &digits) == 0 && len(value) < 2*minCertain { // could be abbreviations run together
 		limit -= 0.15
 	}
-	return len(value) >= minRandom && count(value, &letters) >= 3 && wordiness(value) < limit && !isFiller(value)
+	return len(value) >= minRandom && count(value, &letters) >= 3 && wordiness(value) < limit && !isFiller(value) && !isSlug(value)
+}
+
+// isSlug reports whether value is short pieces in lower case, like gpt-4o-2030-08-06 or us-east-1a.
+func isSlug(value []byte) bool {
+	piece := sieve.Run{Set: alnums, Len: 6}
+	return dotted.Skip(value, 0) == len(value) && count(value, &uppers) == 0 && piece.Index(value, 0) < 0
 }
 
 // listed reports whether word, in any case, is in list, which has a space before and after each entry.
@@ -113,6 +120,7 @@ var stockWords = [...]string{
 	"password", "passwd", "pass", "pwd", "secret", "token", "p@ssword", "changeme", "changeit", "change", "example", "sample", "dummy",
 	"fake", "test", "demo", "default", "placeholder", "redacted", "hidden", "your", "here", "this", "some", "admin", "root",
 	"user", "guest", "local", "postgres", "mysql", "mongo", "redis", "rabbit", "minio", "none", "null", "true", "false",
+	"enabled", "disabled", "required", "optional", "prompt", "string", "unset", "empty", "undefined", "masked", "sensitive", "always", "never",
 	"foo", "bar", "baz", "abc", "xyz", "dev", "app", "api", "key", "my", "me", "db", "pw",
 }
 
@@ -135,7 +143,7 @@ next:
 		return len(password) < 3 || count(password, &digits) == 0 && urlSafe.Skip(password, 0) == len(password) &&
 			sieve.ContainsAny(password, stockWords[:6])
 	}
-	return len(password) < minCertain || count(password, &letters) > 0
+	return len(password) < 8 || count(password, &letters) > 0 || countsUp(password)
 }
 
 // isTyped reports whether a value that looks random was more likely made up for a test:
@@ -148,7 +156,7 @@ func isTyped(value []byte) bool {
 		plain = plain[bytes.LastIndexByte(plain, ':')+1:]
 		return len(plain) < minCertain || !isRandom(plain) || countsUp(plain)
 	}
-	if countsUp(value) {
+	if countsUp(value) || sieve.HasPrefix(value, "123e4567-") || sieve.HasPrefix(value, "550e8400-") { // the UUIDs of every example
 		return true
 	}
 	if uuids.Skip(value, 0) == len(value) || len(value) >= 2*minCertain {
@@ -160,9 +168,10 @@ func isTyped(value []byte) bool {
 			spelled[i] = "oieastas"[at]
 		}
 	}
-	return wordiness(spelled) > randomBelow+0.1 ||
-		sieve.ContainsAny(spelled, []string{"pass", "secret", "secure", "strong", "test", "fake", "mock", "dummy", "token", "admin", "valid"})
+	return wordiness(spelled) > randomBelow+0.1 || sieve.ContainsAny(spelled, testWords)
 }
+
+var testWords = []string{"pass", "secret", "secure", "strong", "test", "fake", "mock", "dummy", "token", "admin", "valid", "change"}
 
 var printable = sieve.Set{1<<64 - 1<<' ' | 1<<'\n', 1<<63 - 1}
 

@@ -24,6 +24,7 @@ type Span struct {
 // The kinds that are known by context. Their slots follow the catalog's.
 const (
 	privateKey = len(catalog) + iota
+	awsSecretKey
 	urlPassword
 	authHeader
 	cookie
@@ -33,11 +34,14 @@ const (
 	slots
 )
 
+const awsAccessKey = 0 // the catalog's first row
+
 // NamedSecret is the kind that rests on the least evidence: a random value and its name.
 const NamedSecret = "named-secret"
 
 var contextual = [slots - privateKey]struct{ name, what string }{
 	{"private-key", "A PEM, OpenSSH, PGP, SSH2, PuTTY or OpenVPN private key, also cut off, line-numbered, indented or with escaped line ends"},
+	{"aws-secret-key", "An AWS secret access key just after its key ID, as in a CSV file"},
 	{"url-password", "The password, or a lone token, before the `@` of a URL or a Go MySQL address"},
 	{"auth-header", "The credentials after `Bearer` or `Basic`"},
 	{"cookie", "A random value in a `Cookie` or `Set-Cookie` header"},
@@ -104,6 +108,7 @@ func Literals() []string {
 type Search struct {
 	Found []Span // in no order; spans may overlap
 
+	key    string     // the name of the JSON member that holds the text
 	resume [slots]int // for each kind, the text before this offset is settled. This keeps the time linear
 }
 

@@ -90,41 +90,59 @@ const longMiss = 128
 
 // token examines an anchor of the catalog at text[at:].
 func (s *Search) token(text []byte, c *cue, at int) {
-	body := at + len(c.literal)
-	if string(text[at:body]) != c.literal {
+	after := at + len(c.literal)
+	if string(text[at:after]) != c.literal {
 		return
 	}
-	start := at
+	start, body := at, after // of the secret, and of what should be random in it
 	if c.before != "" {
 		p, _ := cutPart(c.before)
 		floor := max(at-p.max, 0)
 		if start = floor + p.set.SkipBack(text[floor:], at-floor); at-start < p.min {
 			return
 		}
-		if bytes.HasSuffix(text[:start], []byte("/bot")) { // Telegram's URLs run straight into the token
-			s.finishToken(text, c, start, start, body)
-			return
-		}
-		body, at = start, body
-	} else {
-		at = body
+		body = start
 	}
-	if !alnums.Has(text[start]) || startsWord(text, start) {
-		s.finishToken(text, c, start, body, at)
+	// Telegram's URLs run straight into the token.
+	if alnums.Has(text[start]) && !startsWord(text, start) && !bytes.HasSuffix(text[:start], []byte("/bot")) {
+		return
 	}
-}
-
-// finishToken matches the rest of the shape from text[at:]. What should be random starts at text[body].
-func (s *Search) finishToken(text []byte, c *cue, start, body, at int) {
-	from, end, ok := matchShape(c.after, text, at)
+	from, end, ok := matchShape(c.after, text, after)
 	if from > 0 {
 		start, body = from, from
 	}
-	if ok = ok && !isFiller(text[body:end]) && !isProse(text[body:end]) && (len(c.literal) > 4 || !inBlob(text, start, end)); ok {
+	if ok && !isFiller(text[body:end]) && !isProse(text[body:end]) && !s.isLookAlike(text, c.literal, start, end) {
 		s.Found = append(s.Found, Span{Start: start, End: end, Kind: catalog[c.slot].name, Certain: true, Rank: len(c.literal)*slots - c.slot})
-	}
-	if ok || end-at > longMiss {
 		s.resume[c.slot] = end
+		if c.slot == awsAccessKey {
+			s.awsSecretAfter(text, end)
+		}
+	} else if end-after > longMiss {
+		s.resume[c.slot] = end
+	}
+}
+
+// isLookAlike reports whether text[start:end] has a token's shape, but stands where such text is something else.
+func (s *Search) isLookAlike(text []byte, anchor string, start, end int) bool {
+	switch {
+	case len(anchor) > 4:
+		return false
+	case anchor == "eyJ" && followsCursorName(s.key, text[:start]): // some servers sign their cursors
+		return true
+	case anchor[len(anchor)-1] == '-' && inName(text, start, end):
+		return true
+	}
+	return inBlob(text, start, end)
+}
+
+// awsSecretAfter finds the secret key beside a key ID that ends at text[at], as in the console's CSV file.
+func (s *Search) awsSecretAfter(text []byte, at int) {
+	const size, maxDistance = 40, 48
+	near := text[:min(len(text), at+maxDistance+size+1)]
+	key := sieve.Run{Set: sieve.Set{base64Bits &^ (1 << '='), upperBits | lowerBits}, Len: size}
+	if start := key.Index(near, at); start >= 0 && key.Set.Skip(near, start) == start+size &&
+		hexes.Skip(near, start) < start+size && isRandom(near[start:start+size]) {
+		s.addValue(awsSecretKey, text, start, start+size)
 	}
 }
 
@@ -172,6 +190,13 @@ func startsWord(text []byte, at int) bool {
 		return (opener == '[' || opener == ';') && run <= 4 && digits.Skip(before, len(before)-run) == len(before)-1 &&
 			(text[at-1] == 'm' || text[at-1] == 'K')
 	}
+}
+
+// inName reports whether text[start:end] is a piece of a longer name, like cache-key-… or key-….json.
+func inName(text []byte, start, end int) bool {
+	extension := lowers.Skip(text[:min(len(text), end+6)], end+1)
+	return byteAt(text, start-1) == '-' && alnums.Has(byteAt(text, start-2)) ||
+		byteAt(text, end) == '.' && extension > end+2 && !alnums.Has(byteAt(text, extension))
 }
 
 // inBlob reports whether text[start:end] is only a piece of encoded data, where any short prefix turns up by chance.
