@@ -88,7 +88,7 @@ func newLogoutCommand() *cobra.Command {
 
 // findAccount returns the account for a URL or a server's name, and the host to show.
 func findAccount(target string) (*oauth.Account, string, error) {
-	home, err := os.UserHomeDir()
+	home, err := userHome()
 	if err != nil {
 		return nil, "", err
 	}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,10 +40,14 @@ func (f *runFlags) register(cmd *cobra.Command) {
 
 func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	switch {
+	case len(command) > 0 && cmd.ArgsLenAtDash() != 0 && len(f.remote.headers) > 0: // The stray word may be a token.
+		return errors.New("there are words that belong to no flag; put each header in quotes, as in --header 'Name: value'")
 	case len(command) > 0 && cmd.ArgsLenAtDash() != 0:
 		return unknownCommand(cmd, command[0])
 	case len(command) > 0 && f.remote.url != "":
 		return errors.New("give either --url or a command after --, not both")
+	case len(command) > 0 && len(f.remote.headers) > 0:
+		return errors.New("--header goes with --url; a local server takes its tokens from the environment")
 	case len(command) == 0 && f.remote.url == "" && cmd.Flags().NFlag() == 0 && cmd.ArgsLenAtDash() < 0:
 		return cmd.Help()
 	case len(command) == 0 && f.remote.url == "":
@@ -62,7 +65,13 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		return err
 	}
 	ctx := untilSignal()
-	server, err := f.connect(p, sources.Env.Home, command)
+	var g *gate.Gate
+	var server guarded
+	if f.remote.url != "" {
+		server, err = f.remote.connect(f.name, sources.Env.Home, func() *policy.Policy { return g.Policy() })
+	} else {
+		server, err = startServer(f.name, command, p)
+	}
 	if err != nil {
 		return err
 	}
@@ -72,7 +81,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	pins := pin.Open(pin.FileFor(sources.Env.Home, server.name, server.address), server.shown, func(err error) {
 		warn("pins cannot be saved, so they last only for this connection: " + err.Error())
 	})
-	g := gate.New(gate.Options{Policy: p, Server: server.name, Record: log.Write, Pins: pins, Approvals: approval.Open(sources.Env.Home, time.Now)})
+	g = gate.New(gate.Options{Policy: p, Server: server.name, Record: log.Write, Pins: pins, Approvals: approval.Open(sources.Env.Home, time.Now)})
 	go watchPolicy(ctx, p, sources, func(p *policy.Policy) {
 		log.Configure(logSettings(p))
 		g.SetPolicy(p)
@@ -94,15 +103,15 @@ type guarded struct {
 	address     []string
 }
 
-func (f *runFlags) connect(p *policy.Policy, home string, command []string) (s guarded, err error) {
-	if f.remote.url != "" {
-		return f.remote.connect(f.name, home, p.Settings().MaxMessageBytes)
+func startServer(name string, command []string, p *policy.Policy) (guarded, error) {
+	conn, err := upstream.Start(command)
+	if err != nil {
+		return guarded{}, errors.New(gate.Mask(p, err.Error()))
 	}
-	if s.Conn, err = upstream.Start(command); err == nil {
-		s.name, s.shown = cmp.Or(f.name, gate.Mask(p, upstream.CommandName(command))), gate.Mask(p, strings.Join(command, " "))
-		s.address = command
+	if name == "" {
+		name = gate.Mask(p, upstream.CommandName(command))
 	}
-	return s, err
+	return guarded{Conn: conn, name: name, shown: gate.Mask(p, strings.Join(command, " ")), address: command}, nil
 }
 
 func unknownCommand(cmd *cobra.Command, word string) error {

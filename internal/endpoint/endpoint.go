@@ -173,6 +173,11 @@ const (
 // Scrub removes the credentials, and any further secrets, from text that may repeat them:
 // servers echo the request in their error pages.
 func (e *Endpoint) Scrub(text string, further ...string) string {
+	return e.Scrubber(further...).Replace(text)
+}
+
+// Scrubber is Scrub for many texts.
+func (e *Endpoint) Scrubber(further ...string) *strings.Replacer {
 	secrets := slices.Concat(e.secrets, further)
 	slices.SortFunc(secrets, func(a, b string) int { return len(b) - len(a) })
 	var pairs []string
@@ -181,5 +186,5 @@ func (e *Endpoint) Scrub(text string, further ...string) string {
 			pairs = append(pairs, secret, "[REDACTED]", url.QueryEscape(secret), "[REDACTED]")
 		}
 	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return strings.NewReplacer(pairs...)
 }

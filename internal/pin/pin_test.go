@@ -2,7 +2,6 @@ package pin
 
 import (
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -107,11 +106,8 @@ func TestDamagedFileIsReportedAndKept(t *testing.T) {
 }
 
 func TestPinsLastTheConnectionWithoutAFile(t *testing.T) {
-	home := filepath.Join(t.TempDir(), "home")
-	if err := os.Symlink(filepath.Join(home+"s", "unmounted"), home); err != nil {
-		t.Skip("needs links:", err)
-	}
-	f := FileFor(home, "notes", nil)
+	f := FileFor(t.TempDir(), "notes", nil)
+	must(t, os.MkdirAll(f.Path+".lock", 0o700)) // No user can open that as a file.
 	warnings := 0
 	s := Open(f, "", func(error) { warnings++ })
 	must(t, s.Observe(tools("a", "1"), true))

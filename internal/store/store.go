@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 const (
@@ -23,7 +24,8 @@ const (
 func Dir(home string) string { return filepath.Join(home, ".mcpwall") }
 
 // WriteFile replaces a file's content in one step. A link stays a link, and an existing file keeps
-// its mode and owner; a new file, and any folder made for it, is private.
+// its mode and owner; a new file, and any folder made for it, is private. Windows does not replace
+// a file that another process is reading, so there both wait their turn.
 func WriteFile(path string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -41,7 +43,7 @@ func WriteFile(path string, data []byte) error {
 		err = errors.Join(err, temp.Chmod(old.Mode().Perm()))
 	}
 	if err = errors.Join(err, temp.Sync(), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
+		err = robustio.Rename(temp.Name(), path)
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name())
@@ -73,7 +75,7 @@ type file[T any] struct {
 // Load reads what Save wrote. A missing file is not found and no error; a damaged file, or one of
 // another format version, is an error that names it.
 func Load[T any](path string, version int) (data T, found bool, err error) {
-	text, err := os.ReadFile(path)
+	text, err := robustio.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return data, false, nil
 	} else if err != nil {

@@ -42,9 +42,10 @@ type Options struct {
 	Server          *endpoint.Endpoint
 	Account         *oauth.Account
 	Name            string // for `mcpwall login`
-	MaxMessageBytes int
-	Timeout         time.Duration        // the longest that the server may be silent about a request
-	Warn            func(message string) // for failures that no reply can report
+	MaxMessageBytes func() int
+	Mask            func(text string) string // takes secrets out of a server's text before that is cut short
+	Timeout         time.Duration            // the longest that the server may be silent about a request
+	Warn            func(message string)     // for failures that no reply can report
 }
 
 // A Conn is an upstream.Conn over HTTP.
@@ -196,14 +197,27 @@ func (c *Conn) receive(text []byte) {
 		case m.Kind == wire.Reply, m.Kind == wire.Stub:
 			c.answer(m)
 		case m.Err == nil:
-			if m.Method == wire.ToolsChanged {
-				c.tools.forget()
-			}
+			c.notice(m)
 			c.emit(m.Root.Raw())
 		case m.Kind == wire.Request && !batch && !errors.Is(m.Err, wire.ErrSyntax):
 			c.emit(text) // The proxy answers it with the reason.
 		default:
 			c.Warn(fmt.Sprintf("%s sent something that is not a message: %v", c.Server.Host(), m.Err))
+		}
+	}
+}
+
+// notice takes note of what a server's notification means for the transport.
+func (c *Conn) notice(m wire.Message) {
+	switch m.Method {
+	case wire.ToolsChanged:
+		c.tools.forget()
+	case wire.Cancelled: // That may end a subscription, and then the end of its stream is no failure.
+		c.mu.Lock()
+		call := c.pending[wire.IDKey(m.Params.Get("requestId"))]
+		c.mu.Unlock()
+		if call != nil && call.Method == wire.Listen {
+			c.finish(call)
 		}
 	}
 }

@@ -59,8 +59,12 @@ func TestFailureEndsOneRequest(t *testing.T) {
 		"502 page": {func(v visit) { v.answer(502, "text/html", "<h1>down</h1>") }, "HTTP 502 Bad Gateway; the tool"},
 		"429":      {func(v visit) { v.answer(429, typeJSON, `{"error":"slow down"}`) }, "HTTP 429 Too Many Requests"},
 		"page":     {func(v visit) { v.answer(200, "text/html", "<h1>welcome</h1>") }, "a web page"},
-		"202":      {func(v visit) { v.w.WriteHeader(202) }, "HTTP 202 with no reply"},
-		"not JSON": {func(v visit) { v.answer(200, typeJSON, "hello") }, "HTTP 200 with no reply"},
+		"long page": {func(v visit) {
+			v.answer(500, "text/plain", strings.Repeat(".", 80)+knownSecret+strings.Repeat(".", 500))
+		}, ".[MASKED]."},
+		"no outcome": {func(v visit) { v.answer(200, typeJSON, `{"jsonrpc":"2.0","id":`+string(v.ID)+`}`) }, "malformed"},
+		"202":        {func(v visit) { v.w.WriteHeader(202) }, "HTTP 202 with no reply"},
+		"not JSON":   {func(v visit) { v.answer(200, typeJSON, "hello") }, "HTTP 200 with no reply"},
 		"null id": {func(v visit) {
 			v.answer(200, typeJSON, `{"jsonrpc":"2.0","id":null,"error":{"code":1,"message":"why"}}`)
 		}, "no reply to the request (why)"},
@@ -147,10 +151,11 @@ func TestServerThatIsDownComesBack(t *testing.T) {
 }
 
 func TestCredentialsThatTheServerRepeatsAreRemoved(t *testing.T) {
-	const key, query = "key-in-a-header", "key-in-a-query"
+	const key, query = "key/in/a/header", "key-in-a-query"
 	for _, status := range []int{200, 400, 401, 500} {
 		r := newRig(t, func(v visit) {
-			v.answer(status, typeJSON, fmt.Sprintf(`{"jsonrpc":"2.0","error":{"code":1,"message":"bad %s at %s"}}`, v.r.Header.Get("Authorization"), v.r.URL))
+			v.answer(status, typeJSON, fmt.Sprintf(`{"jsonrpc":"2.0","error":{"code":1,"message":"bad %s at %s"}}`,
+				strings.ReplaceAll(v.r.Header.Get("Authorization"), "/", `\/`), v.r.URL))
 		}, func(r *rig, o *Options) { o.Server = r.endpoint("/mcp?k="+query, "Authorization: Bearer "+key) })
 		if m := r.wantError(tool(1, "t"), "bad Bearer [REDACTED] at /mcp?[REDACTED]"); strings.Contains(m.line, "mcpwall login") {
 			t.Error(m.line)
@@ -278,6 +283,21 @@ func TestCancellation(t *testing.T) {
 			r.wantSeen("notifications/cancelled", notifications)
 		})
 	}
+}
+
+func TestSubscriptionThatTheServerCancelsGetsNoError(t *testing.T) {
+	r := newRig(t, func(v visit) {
+		if v.Method == "ping" {
+			v.plain()
+		} else {
+			v.stream("data: " + cancellation(1) + "\n\n")
+		}
+	})
+	r.send(modern(1, "subscriptions/listen", ""))
+	if got := r.next().line; got != cancellation(1) {
+		t.Errorf("got %s", got)
+	}
+	r.wantResult(modern(2, "ping", ""))
 }
 
 func TestConnectionIsReusedAfterAStream(t *testing.T) {

@@ -104,7 +104,7 @@ func (c *Conn) readReply(ctx context.Context, call *call, s *session, resp *http
 		return nil
 	}
 	stray, _ := wire.ParseValue(text)
-	return fmt.Errorf("it answered HTTP %d with no reply to the request%s", resp.StatusCode, quote(c.Server.Scrub(stray.Get("error", "message").Text(), bearer(resp))))
+	return fmt.Errorf("it answered HTTP %d with no reply to the request%s", resp.StatusCode, c.quote(c.Server.Scrub(stray.Get("error", "message").Text(), bearer(resp))))
 }
 
 // follow reads a request's event stream, and in the legacy revisions picks it up again where it broke off.

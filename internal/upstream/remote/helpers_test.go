@@ -20,6 +20,8 @@ import (
 // patience only turns a hang into a failure.
 const patience = time.Minute
 
+const knownSecret = "a-secret-that-the-policy-knows"
+
 // A message is a JSON-RPC line, read with another parser than ours.
 type message struct {
 	ID     json.RawMessage
@@ -95,12 +97,12 @@ func newRig(t *testing.T, handle func(visit), adjust ...func(*rig, *Options)) *r
 		handle(v)
 	}))
 	t.Cleanup(r.server.Close)
-	o := Options{Name: "my server", MaxMessageBytes: 4 << 20, Timeout: patience, Warn: func(text string) {
+	o := Options{Name: "my server", MaxMessageBytes: func() int { return 4 << 20 }, Timeout: patience, Warn: func(text string) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.warnings = append(r.warnings, text)
 	}}
-	o.Server = r.endpoint("/mcp")
+	o.Server, o.Mask = r.endpoint("/mcp"), strings.NewReplacer(knownSecret, "[MASKED]").Replace
 	for _, f := range adjust {
 		f(r, &o)
 	}

@@ -37,16 +37,33 @@ func (r *refusal) temporary() bool {
 func (c *Conn) readRefusal(resp *http.Response) *refusal {
 	defer resp.Body.Close()
 	raw, _ := io.ReadAll(io.LimitReader(resp.Body, maxErrorBody))
-	text := c.Server.Scrub(string(raw), bearer(resp))
+	text := c.scrubbed(raw, bearer(resp))
 	r := &refusal{status: resp.StatusCode, text: strings.TrimSpace(fmt.Sprintf("HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode)))}
 	body, _ := wire.ParseValue([]byte(text))
 	if e := body.Get("error"); e.Get("code").Kind() == wire.Number && e.Get("message").Kind() == wire.String && body.Get("jsonrpc").Exists() {
 		r.rpc, r.id, text = e, wire.IDKey(body.Get("id")), e.Get("message").Text()
 	}
 	if mediaType(resp) != "text/html" {
-		r.text += quote(text)
+		r.text += c.quote(text)
 	}
 	return r
+}
+
+// scrubbed returns a body without credentials. In JSON they are looked for after decoding, since
+// servers escape characters that tokens have, such as "/".
+func (c *Conn) scrubbed(body []byte, token string) string {
+	v, err := wire.ParseValue(body)
+	if err != nil {
+		return c.Server.Scrub(string(body), token)
+	}
+	var edits []wire.Edit
+	scrub := c.Server.Scrubber(token)
+	for _, t := range wire.AllTexts(v) {
+		if text := scrub.Replace(t.Value.Text()); text != t.Value.Text() {
+			edits = append(edits, wire.Replace(t.Value, wire.Quote(text)))
+		}
+	}
+	return string(wire.Splice(v, edits))
 }
 
 // advise adds what the user can do about a refusal of their credentials.
@@ -80,11 +97,11 @@ func shellWord(name string) string {
 }
 
 // quote returns the start of a server's text, to end an error message with.
-func quote(text string) string {
+func (c *Conn) quote(text string) string {
 	if text = strings.TrimSpace(text); text == "" {
 		return ""
 	}
-	return " (" + display.Line(display.Clip(text, 200)) + ")"
+	return " (" + display.Line(display.Clip(c.Mask(text), 200)) + ")"
 }
 
 func bearer(resp *http.Response) string {

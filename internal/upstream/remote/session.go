@@ -197,7 +197,7 @@ func (c *Conn) liveSession(ctx context.Context) (*session, error) {
 	defer done()
 	s, err := c.open(hello)
 	if s == nil {
-		return nil, cmp.Or(err, errors.New("it refused"+quote(hello.reply.Get("error", "message").Text())))
+		return nil, cmp.Or(err, errors.New("it refused"+c.quote(c.Server.Scrub(hello.reply.Get("error", "message").Text()))))
 	}
 	tell := func(ctx context.Context, kind wire.MessageKind, method string, params []byte) error {
 		call, done := c.ownCall(ctx, kind, method, params)

@@ -32,12 +32,13 @@ var errTooLarge = errors.New("a message is larger than max_message_bytes")
 // A meter bounds the memory that a body's messages take: each is cut off past the limit, and only a
 // few large ones are read at a time. The others wait in the network.
 type meter struct {
-	ctx         context.Context
-	body        io.ReadCloser
-	heard       func()
-	large       *semaphore.Weighted
-	limit, size int
-	isLarge     bool
+	ctx     context.Context
+	body    io.ReadCloser
+	heard   func()
+	large   *semaphore.Weighted
+	limit   func() int
+	size    int
+	isLarge bool
 }
 
 func (c *Conn) meter(ctx context.Context, body io.ReadCloser, heard func()) *meter {
@@ -46,8 +47,8 @@ func (c *Conn) meter(ctx context.Context, body io.ReadCloser, heard func()) *met
 
 func (m *meter) Read(p []byte) (int, error) {
 	// The exact limit is the proxy's. This one leaves room for an event's framing.
-	if m.size > m.limit+readAhead {
-		return 0, fmt.Errorf("%w (%d)", errTooLarge, m.limit)
+	if limit := m.limit(); m.size > limit+readAhead {
+		return 0, fmt.Errorf("%w (%d)", errTooLarge, limit)
 	}
 	if m.size > largeMessage && !m.isLarge {
 		if err := m.large.Acquire(m.ctx, 1); err != nil {

@@ -13,7 +13,7 @@ import (
 
 // parseEvents returns each event as "KIND|DATA", and the position after the last.
 func parseEvents(t *testing.T, body io.Reader) (events []string, at position) {
-	stream := New(Options{MaxMessageBytes: 1 << 30}).events(t.Context(), &http.Response{Body: io.NopCloser(body)}, &at, func() {})
+	stream := New(Options{MaxMessageBytes: func() int { return 1 << 30 }}).events(t.Context(), &http.Response{Body: io.NopCloser(body)}, &at, func() {})
 	for {
 		e, err := stream.next()
 		if err != nil {
