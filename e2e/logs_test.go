@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/url"
 	"os"
 	"os/exec"
@@ -34,6 +35,30 @@ func TestLogsFollowShowsARefusalWithAnExceptionThatWorks(t *testing.T) {
 	if refused(".env") || !refused("api/.env") {
 		t.Errorf("the exception does not let just this call through:\n%s", exception)
 	}
+}
+
+func TestLogsFollowGoesOnIntoANewDay(t *testing.T) {
+	s := newSandbox(t)
+	const past, entry = "~/.mcpwall/logs/2020-01-01.jsonl", `{"ts":"2020-01-01T12:00:00Z","tool":"%s","action":"allow","rule":null}` + "\n"
+	s.write(past, fmt.Sprintf(entry, "before"))
+	var shown transcript
+	follow := s.command(s.binary, "logs", "--follow", "--json")
+	follow.Stdout = &shown
+	must(t, follow.Start())
+	defer func() { _, _ = follow.Process.Kill(), follow.Wait() }()
+	wait := func(text string) { eventually(t, text, func() bool { return strings.Contains(shown.String(), text) }) }
+
+	wait("before")
+	for _, client := range hookClients {
+		s.hook(client, beforeShell(client, "ls"))
+		wait(`"server":"` + client)
+	}
+	file, err := os.OpenFile(s.path(past), os.O_WRONLY|os.O_APPEND, 0)
+	must(t, err)
+	fmt.Fprintf(file, entry, "straggler")
+	must(t, file.Close())
+	wait("straggler")
+	wantEqual(t, strings.Count(shown.String(), "\n"), 2+len(hookClients))
 }
 
 func TestLogsPageInABrowser(t *testing.T) {

@@ -8,10 +8,11 @@ import (
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
-// A Record is an entry as read back. Its byte slices are valid until the next one is read.
+// A Record is an entry as read back, with the fields that are shown to people. Its byte slices are
+// valid until the next one is read.
 type Record struct {
 	Entry
-	JSON []byte // the entry as it stands in the file, fields unknown to Entry included
+	JSON []byte // the entry whole, as it stands in the file
 }
 
 // IsCall reports whether the entry is about the client's asking a server to do something, as
@@ -79,17 +80,8 @@ func (e *Entry) set(key string, value wire.Value) {
 		e.RedactedPatterns = parseRedactions(value)
 	case "exception":
 		e.Exception = value.Text()
-	case "id":
-		e.ID = value.Raw()
-	case "bytes":
-		e.Bytes, _ = strconv.Atoi(string(value.Raw()))
-	case "duration_ms":
-		ms, _ := strconv.ParseFloat(string(value.Raw()), 64)
-		e.Duration = time.Duration(ms * float64(time.Millisecond)).Round(time.Microsecond)
 	case "project":
 		e.Project = value.Text()
-	case "policy":
-		e.Policy = value.Text()
 	case "connection":
 		e.Connection = value.Text()
 	}
@@ -99,9 +91,6 @@ func parseRedactions(list wire.Value) (kinds []Redaction) {
 	for item := range list.Items() {
 		kind := Redaction{Name: item.Get("name").Text()}
 		kind.Count, _ = strconv.Atoi(string(item.Get("count").Raw()))
-		for hash := range item.Get("hashes").Items() {
-			kind.Hashes = append(kind.Hashes, hash.Text())
-		}
 		kinds = append(kinds, kind)
 	}
 	return kinds

@@ -174,7 +174,7 @@ func linesBackward(dir string, since time.Time, each func(line []byte, day time.
 const lastCallsDepth = 1_000_000
 
 // LastCalls returns the newest call to each of the named servers that has one among the latest
-// million entries. Args and ID are left out.
+// million entries. Args is left out.
 func LastCalls(dir string, servers []string) (map[string]Entry, error) {
 	found := map[string]Entry{}
 	wanted := map[string]bool{} // by the name's JSON text, so that most lines need no parsing
@@ -186,7 +186,7 @@ func LastCalls(dir string, servers []string) (map[string]Entry, error) {
 		_, rest, _ := bytes.Cut(line, []byte(`,"server":`))
 		if name, _, _ := bytes.Cut(rest, []byte(`,"method":`)); wanted[string(name)] {
 			if record, ok := parse(line); ok && record.IsCall() {
-				record.Args, record.ID = nil, nil
+				record.Args = nil
 				found[record.Server] = record.Entry
 				delete(wanted, string(name))
 			}

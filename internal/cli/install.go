@@ -74,7 +74,7 @@ func (in *installer) leave(problems ...clients.Problem) {
 // comes after the diff, which may be long.
 func (in *installer) finish() error {
 	planned, problems := in.plan.Rewrites()
-	rewrites := append(in.rewrites, planned...)
+	rewrites := slices.Concat(in.rewrites, planned)
 	if in.dryRun || in.ask {
 		in.showDiffs(rewrites)
 	}

@@ -93,6 +93,9 @@ func (f *logsFlags) run(impliedLimit bool) error {
 		if more && impliedLimit {
 			warn(fmt.Sprintf("showing the last %d entries; --limit 0 shows all", f.limit))
 		}
+		if f.follow {
+			warn("following " + reader.Dir + "; Ctrl-C ends that")
+		}
 		count, err = f.printEntries(reader, out)
 	}
 	if err = cmp.Or(err, out.Flush()); err != nil {

@@ -167,6 +167,15 @@ func TestWrappersAreKnownByTheirCommand(t *testing.T) {
 	}
 }
 
+func TestLogName(t *testing.T) {
+	for args, want := range map[string]string{`"--name", "n", "--", "srv"`: "n", `"--", "npx", "notes"`: "notes", `"--url", "https://A.example:8/x"`: "a.example"} {
+		h := newHome(t)
+		if h.write(claudeFile, in(claudeFile, `"command": "mcpwall", "args": [`+args+`]`)); h.only().LogName() != want {
+			t.Errorf("%s: got %q", args, h.only().LogName())
+		}
+	}
+}
+
 func TestExpand(t *testing.T) {
 	h := newHome(t)
 	h.vars["A"] = "a"

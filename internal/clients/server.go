@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -79,7 +80,13 @@ func (s *Server) Where() string {
 }
 
 // LogName returns what the log calls a wrapped server, or "" if only its proxy can tell.
-func (s *Server) LogName() string { return cmp.Or(s.Wrapper.Name, upstream.CommandName(s.Command)) }
+func (s *Server) LogName() string {
+	name := upstream.CommandName(s.Command)
+	if u, err := url.Parse(s.inv.Env.Expand(s.URL)); err == nil && s.Kind == Remote {
+		name = strings.ToLower(u.Hostname())
+	}
+	return cmp.Or(s.Wrapper.Name, name)
+}
 
 // Line returns the entry's command and arguments as written, with any wrapper.
 func (s *Server) Line() []string {

@@ -2,12 +2,20 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"reflect"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -149,6 +157,37 @@ func TestStatsStayBounded(t *testing.T) {
 }
 
 // However entries are ordered and spread, each is counted in the bar that covers its time.
+// Every entry has names of its own, as an agent could give them.
+func TestAMillionLinesTakeNoMoreMemoryThanATenth(t *testing.T) {
+	const lines = 1_000_000
+	dir := t.TempDir()
+	file, err := os.Create(filepath.Join(dir, "2026-03-14.jsonl"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	out := bufio.NewWriter(file)
+	for i := range lines {
+		fmt.Fprintf(out, `{"ts":"2026-03-14T%02d:00:00Z","tool":"t%d","action":%q,"rule":"r%[2]d"}`+"\n", i*24/lines, i, Actions[i%6])
+	}
+	if err := errors.Join(out.Flush(), file.Close()); err != nil {
+		t.Fatal(err)
+	}
+	reader, listing, page := audit.Reader{Dir: dir}, Listing{Out: io.Discard, Zone: tokyo}, NewPage(now)
+	var heaps []uint64
+	err = reader.Read(func(r *audit.Record) error {
+		if page.stats.total.Entries%(lines/10) == lines/10-1 {
+			var m runtime.MemStats
+			runtime.GC()
+			runtime.ReadMemStats(&m)
+			heaps = append(heaps, m.HeapAlloc)
+		}
+		return cmp.Or(listing.Add(r), page.Add(r))
+	})
+	if err != nil || len(heaps) != 10 || slices.Max(heaps) > heaps[0]+1<<20 {
+		t.Errorf("bytes in use after each tenth: %v (%v)", heaps, err)
+	}
+}
+
 func TestTimelineAgreesWithCountingAfterwards(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for spread := int64(1); spread < 1<<36; spread *= 3 {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/mcpwall/mcpwall/internal/audit"
 	"github.com/mcpwall/mcpwall/internal/display"
@@ -148,7 +148,8 @@ func (s *Stats) Summary() Summary {
 	return Summary{s.from, s.to, s.total, s.servers.sorted(), s.tools.sorted(), s.rules.sorted()}
 }
 
-// Print writes the summary as tables, each cut to its busiest rows.
+// Print writes the summary as tables, each cut to its busiest rows. Names come last, where no
+// length or script can push the numbers out of line.
 func (s Summary) Print(out io.Writer, painter display.Painter, zone *time.Location) {
 	const layout = "2006-01-02 15:04"
 	fmt.Fprintf(out, "%s to %s\n", s.From.In(zone).Format(layout), s.To.In(zone).Format(layout+" (MST)"))
@@ -156,26 +157,20 @@ func (s Summary) Print(out io.Writer, painter display.Painter, zone *time.Locati
 		title  string
 		groups []Group
 	}{{"", []Group{{"Total", s.Total}}}, {"SERVER", s.Servers}, {"TOOL", s.Tools}, {"RULE", s.Rules}}
-	width := len("SERVER")
-	for _, t := range tables {
-		for _, group := range t.groups[:min(len(t.groups), shownRows)] {
-			width = max(width, utf8.RuneCountInString(name(group.Name)))
-		}
-	}
 	cell := func(n int, color display.Color) string {
 		if n == 0 {
 			color = display.Dim
 		}
-		return painter.Paint(color, fmt.Sprintf(" %9d", n))
+		return painter.Paint(color, fmt.Sprintf(" %8d", n))
 	}
 	for _, t := range tables {
 		if len(t.groups) == 0 {
 			continue
 		}
-		fmt.Fprintf(out, "\n%s\n", painter.Paint(display.Bold, pad(t.title, width)+"     CALLS   REFUSED     ASKED    MASKED   FLAGGED"))
+		fmt.Fprintf(out, "\n%s\n", painter.Paint(display.Bold, strings.TrimRight("    CALLS  REFUSED    ASKED   MASKED  FLAGGED   "+t.title, " ")))
 		for _, g := range t.groups[:min(len(t.groups), shownRows)] {
-			fmt.Fprint(out, pad(name(g.Name), width), cell(g.Calls, display.Green), cell(g.Refused, display.Red),
-				cell(g.Asked, display.Yellow), cell(g.Masked, display.Cyan), cell(g.Flagged, display.Bold), "\n")
+			fmt.Fprint(out, cell(g.Calls, display.Green), cell(g.Refused, display.Red),
+				cell(g.Asked, display.Yellow), cell(g.Masked, display.Cyan), cell(g.Flagged, display.Bold), "   ", name(g.Name), "\n")
 		}
 		if more := len(t.groups) - shownRows; more > 0 {
 			fmt.Fprintf(out, "and %d more; --json lists them\n", more)
