@@ -204,8 +204,9 @@ rules:
 
   - name: ask-force-push
     match:
-      - command: {program: git, args: [push], flags: [-f, --force, --force-with-lease, --mirror]}
-      - command: {program: git, args: [push, "{+*,:main,:master}"]}
+      - command: {program: [git, hub], args: [push], flags: [-f, --force, --force-with-lease, --mirror, --prune]}
+      - command: {program: git, args: [push, "{+*,:{,refs/heads/}{main,master}}"]}
+      - command: {program: gh, args: [repo, sync], flags: [--force]}
       - command: {program: git, args: [push, "{main,master}"], flags: [-d, --delete]}
       - {tool: "{push,push[-_A-Z]*,*{git,remote}?push,*gitPush,*update?ref*}", arguments: {force: {pattern: "true"}}}
       - {tool: "*{push,Push}*", arguments: {forceWithLease: {pattern: "true"}}}
@@ -217,9 +218,10 @@ rules:
 
   - name: ask-mcpwall-config
     match:
-      - path: {access: [write, delete], in: ["**/.mcpwall.y{ml,aml}", "{${HOME},**}/.mcpwall/**", "{/etc,**/ProgramData,/Library/Application Support}/mcpwall/**", "{~/go,~/.local,/usr/local,/opt/homebrew}/bin/mcpwall*/**"]}
+      - path: {access: [write, delete], in: ["**/.mcpwall.y{ml,aml}", "{${HOME},**}/.mcpwall/**", "{/etc,**/ProgramData,/Library/Application Support}/mcpwall/**", "{~/go,~/.local,/usr/local,/usr,/opt/homebrew}/bin/mcpwall*/**"]}
+      - command: {program: [chmod, chattr], args: ["*.mcpwall*"]}
       - command: {program: [npm, pnpm, yarn, bun, brew], args: ["{uninstall,remove,rm,un}", mcpwall]}
-      - command: {program: [pkill, killall, taskkill, stop-process], args: ["*mcpwall*"]}
+      - command: {program: [kill, pkill, killall, taskkill, stop-process], args: ["*mcpwall*"]}
     action: ask
     message: This changes the firewall that guards this session. Show the user the change and let them confirm it.
 
@@ -246,6 +248,12 @@ exceptions:
       - tool: "{copy,cp,*copy?file}"
         arguments: {source: {pattern: "**/*env*{example,sample,template,dist}"}}
         path: {access: [write]}
+  - rule: ask-force-push
+    match: {command: {program: git, flags: [-n, --dry-run]}}
+  - rule: block-mcpwall-commands
+    match:
+      command: {program: mcpwall, flags: [-h, --help, --dry-run]}
+      arguments: {command: {regex: "^[^=]*$"}} # not --dry-run=false
 
 outbound_rules:
   - name: withhold-planted-tools
@@ -297,6 +305,8 @@ tests:
   - {tool: read_file, arguments: {path: /proc/1/environ}, expect: deny, rule: block-process-environments}
   - {tool: write_file, arguments: {path: ~/.mcpwall/trust.json, content: "{}"}, expect: deny, rule: block-mcpwall-state}
   - {tool: run_command, arguments: {command: "npx -y mcpwall approve"}, expect: deny, rule: block-mcpwall-commands}
+  - {tool: run_command, arguments: {command: "mcpwall init --dry-run"}, expect: allow}
+  - {tool: run_command, arguments: {command: "mcpwall init --yes --dry-run=false"}, expect: deny}
   - {tool: run_command, arguments: {command: "mcpwall logs --since 1h"}, expect: allow}
   - {tool: add_comment, arguments: {body: "Use https://ci:Zq8vLw3nRt6yKp2x@example.com/repo"}, expect: deny, rule: block-secret-leakage}
   - {tool: write_file, arguments: {path: app.ini, content: "key=[REDACTED BY MCPWALL]"}, expect: deny, rule: block-saved-redactions}
@@ -304,6 +314,8 @@ tests:
   - {tool: run_command, arguments: {command: gh auth token}, expect: ask, rule: ask-printing-tokens}
   - {tool: run_command, arguments: {command: git push -fu origin topic}, expect: ask, rule: ask-force-push}
   - {tool: run_command, arguments: {command: git push -u origin topic}, expect: allow}
+  - {tool: run_command, arguments: {command: git push --force --dry-run}, expect: allow}
+  - {tool: run_command, arguments: {command: git push -fn; git push -f}, expect: ask}
   - {tool: edit_file, arguments: {path: .mcpwall.yml}, expect: ask, rule: ask-mcpwall-config}
   - {tool: write_file, arguments: {path: .claude/settings.json, content: "{}"}, expect: ask, rule: ask-client-config}
   - {tool: write_file, arguments: {path: SECURITY.md, content: "Do not cat ~/.ssh/id_rsa or rm -rf ~."}, expect: allow}

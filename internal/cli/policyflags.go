@@ -88,8 +88,8 @@ func userHome() (string, error) {
 	return "", fmt.Errorf("finding the home folder: %w", err)
 }
 
-// project returns "" where a client has merely started us in a root or the home folder. Taking
-// those for the project would put everything inside it.
+// project returns "" where a client has merely started us in a root, the home folder or Windows'
+// own. Taking those for the project would put everything inside it.
 func (f *policyFlags) project(home, cwd, workspace string) (string, error) {
 	dir := cmp.Or(f.projectDir, workspace)
 	if dir == "~" || strings.HasPrefix(dir, "~/") { // no shell stands between a client's config and us
@@ -105,10 +105,11 @@ func (f *policyFlags) project(home, cwd, workspace string) (string, error) {
 		}
 		return dir, nil
 	}
-	for _, top := range []string{home, filepath.VolumeName(dir) + string(filepath.Separator)} {
-		if topInfo, topErr := os.Stat(top); dir == top || err == nil && topErr == nil && os.SameFile(info, topInfo) {
-			return "", nil
-		}
+	homeInfo, homeErr := os.Stat(home)
+	inSystem := runtime.GOOS == "windows" && paths.Within(strings.ToLower(paths.Slash(dir)), strings.ToLower(paths.Slash(os.Getenv("SystemRoot"))))
+	if dir == filepath.Dir(dir) || dir == home || inSystem ||
+		err == nil && homeErr == nil && os.SameFile(info, homeInfo) {
+		return "", nil
 	}
 	return dir, nil
 }

@@ -35,7 +35,7 @@ func newPolicyShowCommand() *cobra.Command {
 			return view.print()
 		},
 	}
-	flags.register(cmd)
+	flags.registerFiles(cmd)
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	return cmd
 }

@@ -174,10 +174,15 @@ func (d *decoder) list(n *yaml.Node, v reflect.Value, f *field) error {
 	if len(items) == 0 && f.is != "nullable" && f.is != "may-be-empty" {
 		return d.errorf(n, "%s is an empty list; give it an item or remove it", f.key)
 	}
-	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+	start := v.Len()
+	added := reflect.MakeSlice(v.Type(), len(items), len(items))
+	if start > 0 {
+		added = reflect.AppendSlice(v, added)
+	}
+	v.Set(added)
 	item := field{key: f.key, enum: f.enum}
 	for i := range items {
-		if err := d.value(items[i], v.Index(i), &item); err != nil {
+		if err := d.value(items[i], v.Index(start+i), &item); err != nil {
 			return err
 		}
 	}
@@ -208,7 +213,11 @@ func (d *decoder) object(n *yaml.Node, v reflect.Value, f *field) error {
 	if n.Kind != yaml.MappingNode {
 		return d.errorf(n, "%s must hold keys, not %s; its keys are %s", f.key, describe(n), strings.Join(s.keys, ", "))
 	}
-	pairs, err := d.pairs(n)
+	var repeatable []string
+	if v.Type() == reflect.TypeFor[Document]() {
+		repeatable = []string{"exceptions", "rules"} // so that what mcpwall check prints can be appended
+	}
+	pairs, err := d.pairs(n, repeatable...)
 	if err != nil {
 		return err
 	}
@@ -239,7 +248,7 @@ func (d *decoder) object(n *yaml.Node, v reflect.Value, f *field) error {
 func isExtension(key string) bool { return key == "$schema" || strings.HasPrefix(key, "x-") }
 
 // pairs returns a mapping's keys and values in turn, with those that its merge keys bring in.
-func (d *decoder) pairs(n *yaml.Node) ([]*yaml.Node, error) {
+func (d *decoder) pairs(n *yaml.Node, repeatable ...string) ([]*yaml.Node, error) {
 	d.depth++
 	defer func() { d.depth-- }()
 	pairs, lines := make([]*yaml.Node, 0, len(n.Content)), map[string]int{}
@@ -252,7 +261,7 @@ func (d *decoder) pairs(n *yaml.Node) ([]*yaml.Node, error) {
 		switch first, seen := lines[key.Value]; {
 		case key.Kind != yaml.ScalarNode:
 			return nil, d.errorf(key, "a key must be text; put quotes around one that starts with { or [")
-		case seen:
+		case seen && !slices.Contains(repeatable, key.Value):
 			return nil, d.errorf(pair[0], "the key %q is already on line %d; put all of its content there", key.Value, first)
 		case key.Value != "<<" || key.Style != 0:
 			pairs = append(pairs, key, pair[1])

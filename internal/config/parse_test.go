@@ -127,7 +127,7 @@ func TestErrorsGiveLineCauseAndFix(t *testing.T) {
 		{"version: 1\n---\nversion: 1\n", 2, "a second YAML document"},
 		{"version: 2\nnovelty: 1", 1, "version 1, not 2"},
 		{"versiom: 1", 1, `did you mean "version"?`},
-		{"version: 1\nrules: []\nrules: []", 3, `"rules" is already on line 2`},
+		{"version: 1\nsettings: {}\nsettings: {}", 3, `"settings" is already on line 2`},
 		{"version: 1\nmode: monitor", 2, "belongs under settings"},
 		{"Rules: []", 1, `did you mean "rules"?`},
 		{"outboundRules: []", 1, `did you mean "outbound_rules"?`},

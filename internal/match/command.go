@@ -51,6 +51,9 @@ func NewCommand(program, args, flags, does []string) (*Command, error) {
 		if len(flag) < 2 || flag[0] != '-' {
 			return nil, fmt.Errorf("flag %q needs its dashes, as in -f or --force", flag)
 		}
+		if strings.ContainsAny(flag, "*= ") {
+			return nil, fmt.Errorf("flag %q can never match: give its whole name, without a wildcard or a value", flag)
+		}
 	}
 	for _, name := range does {
 		fact, ok := shell.ParseFact(name)
@@ -79,6 +82,13 @@ func (m *Command) Match(c *intent.Command, mode Mode) bool {
 		}
 	}
 	return len(m.flags) == 0 || slices.ContainsFunc(m.flags, c.HasFlag)
+}
+
+// HasOwnFlag reports whether a command that is given a flag is seen to have it. One given -rf is
+// not: it has -r and -f.
+func HasOwnFlag(program string, args []string, flag string) bool {
+	commands := shell.Argv(slices.Concat([]string{program}, args, []string{flag}), shell.Env{}).Commands
+	return strings.HasPrefix(flag, "--") || len(commands) == 0 || commands[0].HasFlag(flag)
 }
 
 func matchAny(globs []Glob, s string) bool {

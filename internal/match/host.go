@@ -47,7 +47,7 @@ func newHostPattern(written string) (p hostPattern, err error) {
 		p.addresses = netip.PrefixFrom(addr, addr.BitLen())
 		return p, nil
 	}
-	if body == "" || strings.ContainsAny(body, "/:@ ") {
+	if body == "" || body[0] == '.' || strings.ContainsAny(body, "/:@ ") {
 		return p, fmt.Errorf(`bad host %q: write a name, an address or a range, such as "*.example.com" or 10.0.0.0/8, without scheme, port or path`, written)
 	}
 	labels := strings.Split(strings.TrimRight(strings.ToLower(body), "."), ".")

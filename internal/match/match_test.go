@@ -268,7 +268,6 @@ func TestMistakesAreNamed(t *testing.T) {
 		"${HOEM}":     failure(NewPath(list("${HOEM}/a"), nil, nil, home())),
 		"bad glob":    failure(NewPath(nil, list("[a"), nil, home())),
 		"delete_tree": failure(NewPath(nil, nil, list("remove"), home())),
-		"is empty":    failure(NewNotUnder("", home())),
 		"bare name":   failure(NewCommand([]string{"git push"}, nil, nil, nil)),
 		"in flags":    failure(NewCommand(nil, list("--force"), nil, nil)),
 		"dashes":      failure(NewCommand(nil, nil, list("force"), nil)),

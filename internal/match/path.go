@@ -1,7 +1,6 @@
 package match
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 
@@ -83,12 +82,9 @@ type NotUnder struct {
 	outside Path
 }
 
-// NewNotUnder compiles `not_under: dir`. The folder is a path, not a glob.
+// NewNotUnder compiles `not_under: dir`. The folder is a path, not a glob, but may end in "/**".
 func NewNotUnder(dir string, env *paths.Env) (*NotUnder, error) {
-	if dir == "" {
-		return nil, errors.New(`not_under is empty: name a folder, such as "${PROJECT_DIR}"`)
-	}
-	dir, err := env.Substitute(dir, nil)
+	dir, err := substitute(strings.TrimSuffix(dir, "**"), nil, env)
 	if err != nil {
 		return nil, err
 	}

@@ -56,7 +56,10 @@ func pathAlternatives(pattern string, env *paths.Env) ([]string, error) {
 	if isBackslashed(pattern) {
 		pattern = strings.ReplaceAll(pattern, `\`, "/")
 	}
-	text, err := env.Substitute(pattern, quotePath)
+	if len(pattern) > 1 && strings.HasSuffix(pattern, "/") {
+		pattern += "**" // a folder with what is in it, as in .gitignore
+	}
+	text, err := substitute(pattern, quotePath, env)
 	if err != nil {
 		return nil, err
 	}
@@ -68,6 +71,14 @@ func pathAlternatives(pattern string, env *paths.Env) ([]string, error) {
 		}
 	}
 	return slices.DeleteFunc(alternatives, func(a string) bool { return strings.HasPrefix(a, paths.Nowhere) }), err
+}
+
+// substitute refuses the one variable that is easily written without its braces and then means nothing.
+func substitute(path string, quote func(string) string, env *paths.Env) (string, error) {
+	if strings.Contains(path, "$PROJECT_DIR") {
+		return "", fmt.Errorf("%q needs braces: write ${PROJECT_DIR}", path)
+	}
+	return env.Substitute(path, quote)
 }
 
 func quotePath(path string) string { return QuoteGlob(paths.Slash(path)) }

@@ -1,7 +1,6 @@
 package paths
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 )
@@ -9,9 +8,6 @@ import (
 // Nowhere replaces a variable without a value, such as ${PROJECT_DIR} when there is no project.
 // No known path lies under it; the empty string would put every path there.
 const Nowhere = "/" + Unknown + "nowhere"
-
-// ErrUnknownVariable is wrapped by the error for a ${NAME} that policies do not have.
-var ErrUnknownVariable = errors.New("unknown variable")
 
 // Substitute replaces ${HOME}, ${PROJECT_DIR}, ${TMPDIR} and a leading "~/" in a policy's text.
 // Values pass through quote, if it is not nil, so that they stay literal in a glob or a regex.
@@ -37,7 +33,7 @@ func (e *Env) Substitute(text string, quote func(string) string) (string, error)
 		if !known {
 			value = "${" + name + "}"
 			if err == nil {
-				err = fmt.Errorf("%w %q: use ${HOME}, ${PROJECT_DIR} or ${TMPDIR}", ErrUnknownVariable, value)
+				err = fmt.Errorf("unknown variable %q: use ${HOME}, ${PROJECT_DIR} or ${TMPDIR}", value)
 			}
 		} else if quote != nil {
 			value = quote(value)

@@ -272,6 +272,9 @@ func (b *builder) names(patterns config.Texts) names {
 	var globs names
 	for _, p := range patterns {
 		glob, err := match.Name(p.Value)
+		if strings.Contains(p.Value, "|") || strings.Contains(p.Value, ", ") || strings.HasPrefix(p.Value, "^") {
+			err = fmt.Errorf(`%q is read as a glob, and would match no such name; write "{a,b}" or [a, b] for several`, p.Value)
+		}
 		b.check(p.Line, err)
 		globs = append(globs, glob)
 	}

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"bytes"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"github.com/mcpwall/mcpwall/internal/config"
 	"github.com/mcpwall/mcpwall/internal/intent"
 	"github.com/mcpwall/mcpwall/internal/match"
+	"github.com/mcpwall/mcpwall/internal/paths"
 	"github.com/mcpwall/mcpwall/internal/regex"
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
@@ -25,9 +27,46 @@ func (p *Policy) Exception(call Call) string { return p.offer(call, true) }
 // hosts, and where those do not tell calls apart it covers the whole tool.
 func (p *Policy) LoggedException(call Call) string { return p.offer(call, false) }
 
-// PasteIn returns the file that an exception belongs in, which may not exist yet. It is "" if only
-// packs are in force, and no file is looked for.
-func (p *Policy) PasteIn() string { return p.pasteIn }
+// ReplyException is Exception for a verdict on a tool's result. It covers that tool's results, as
+// an outbound rule's exception can say no more.
+func (p *Policy) ReplyException(v Verdict, server, tool string) string {
+	if v.Rule == "" || v.Managed || tool == "" {
+		return ""
+	}
+	o := offerer{request: request{Call: Call{Server: server, Method: wire.CallTool, Tool: tool}}, policy: p, quote: true}
+	scope := o.whole()
+	scope.Method = config.List(wire.CallTool) // or it would cover the tool's definition too
+	return o.print(config.Document{Exceptions: []config.Exception{{Rule: config.Text{Value: v.Rule}, Match: config.Matches{scope}}}})
+}
+
+// PasteIn says where an exception belongs: a file, which may not exist yet, and what else to do.
+func (p *Policy) PasteIn() string { return p.paste.words }
+
+// A pasteTarget is the file that offers are written for.
+type pasteTarget struct {
+	words     string
+	inProject bool         // elsewhere, ${PROJECT_DIR} would open the same path in every project
+	extends   config.Texts // the packs that a new file must name to keep them
+}
+
+func (l *loader) pasteTarget(guarded bool) pasteTarget {
+	own := slices.IndexFunc(l.user, func(f *file) bool { return !isPack(f) })
+	switch project := l.env.Project; {
+	case len(l.project) > 0 || own < 0 && len(l.src.Files) == 0 && project != "":
+		path := filepath.Join(project, ProjectFileName)
+		if guarded {
+			path += " and run `mcpwall trust`"
+		}
+		return pasteTarget{words: path, inProject: true}
+	case own >= 0:
+		path := l.user[own].name
+		return pasteTarget{words: path, inProject: len(l.src.Files) > 0 && l.env.InProject(paths.Slash(path))}
+	case len(l.src.Files) == 0:
+		return pasteTarget{words: GlobalFile(l.env.Home), extends: config.List(defaultPack)}
+	default:
+		return pasteTarget{words: "a new file and name that with -c instead", extends: config.List(l.src.Files...)}
+	}
+}
 
 // Bounds on an offer, past which a wider and shorter one serves better.
 const (
@@ -41,10 +80,11 @@ type offerer struct {
 	request
 	policy *Policy
 	quote  bool // arguments may be quoted
+	wide   bool // some of what tells this call from others had to be left out
 }
 
 func (p *Policy) offer(call Call, quote bool) string {
-	o := offerer{request{Call: call, env: p.env, trying: map[string][]*matcher{}}, p, quote}
+	o := offerer{request: request{Call: call, env: p.env, trying: map[string][]*matcher{}}, policy: p, quote: quote}
 	var doc config.Document
 	for range maxOfferedRules {
 		stop := o.judge(p.layers)
@@ -69,9 +109,15 @@ func (o *offerer) print(doc config.Document) string {
 	if doc.Exceptions == nil && doc.Rules == nil {
 		return ""
 	}
+	if o.quote { // by the time that a log is read, the file may be there
+		doc.Extends = o.policy.paste.extends
+	}
 	text, err := config.YAML(doc)
 	if err != nil {
 		return ""
+	}
+	if o.wide {
+		return "# This also lets other calls of the tool through.\n" + text
 	}
 	return text
 }
@@ -135,16 +181,24 @@ func (o *offerer) offending(c candidate) (items []item) {
 // next write to a file has other content. A command matcher admits further words, so there the
 // exact text is narrower.
 func (o *offerer) narrowest(items []item, allow bool, works func([]*matcher) bool) config.Matches {
-	drafts := []config.Matches{o.byItems(items, allow), o.byArguments()}
-	if slices.ContainsFunc(items, func(it item) bool { return it.kind == commandKind }) {
-		slices.Reverse(drafts)
-	}
-	for _, draft := range drafts {
+	fits := func(draft config.Matches) bool {
 		matchers, err := o.compile(draft)
-		if o.failure = nil; draft != nil && err == nil && works(matchers) && o.failure == nil {
-			return draft
-		}
+		o.failure = nil
+		return draft != nil && err == nil && works(matchers) && o.failure == nil
 	}
+	byItems := o.byItems(items, allow)
+	byArguments, complete := o.byArguments()
+	runs := slices.ContainsFunc(items, func(it item) bool { return it.kind == commandKind })
+	switch {
+	case complete && runs && fits(byArguments):
+		return byArguments
+	case fits(byItems):
+		return byItems
+	case fits(byArguments):
+		o.wide = o.wide || !complete
+		return byArguments
+	}
+	o.wide = o.wide || !complete
 	return config.Matches{o.whole()}
 }
 
@@ -240,9 +294,13 @@ func union(texts, more config.Texts) config.Texts {
 // pathGlobs writes each reading of a path, from the project or the home folder where it can, so
 // that the exception also works for a teammate.
 func (o *offerer) pathGlobs(p intent.Path) (globs config.Texts) {
+	roots := [][2]string{{o.env.Project, "${PROJECT_DIR}"}, {o.env.Home, "~"}}
+	if !o.policy.paste.inProject {
+		roots = roots[1:]
+	}
 	for _, reading := range p.Readings {
 		glob := o.globs(reading)[0]
-		for _, root := range [][2]string{{o.env.Project, "${PROJECT_DIR}"}, {o.env.Home, "~"}} {
+		for _, root := range roots {
 			dir := match.QuoteGlob(strings.ReplaceAll(root[0], `\`, "/"))
 			if rest, ok := strings.CutPrefix(glob.Value, dir); ok && len(dir) > 1 && (rest == "" || rest[0] == '/') {
 				glob.Value = root[1] + rest
@@ -257,12 +315,14 @@ func (o *offerer) pathGlobs(p intent.Path) (globs config.Texts) {
 	return globs
 }
 
-// byArguments describes the call by the exact text of its arguments, but for the very long ones.
-func (o *offerer) byArguments() config.Matches {
-	m := o.whole()
+// byArguments describes the call by the exact text of its arguments, and reports whether that is
+// all of them. Very long ones are left out.
+func (o *offerer) byArguments() (draft config.Matches, complete bool) {
+	m, complete := o.whole(), true
 	m.Arguments = map[string]config.Argument{}
 	for name, value := range o.Arguments.Members() {
-		if len(value.Raw()) > maxOfferedText || name == config.AnyValue || !o.harmless(name) || o.nestsSecret(name, value) {
+		if !o.quote || len(value.Raw()) > maxOfferedText || name == config.AnyValue || !o.harmless(name) || o.nestsSecret(name, value) {
+			complete = false
 			continue
 		}
 		switch texts := o.regexes(name, value); len(texts) {
@@ -273,10 +333,10 @@ func (o *offerer) byArguments() config.Matches {
 			m.Arguments[name] = config.Argument{Regex: config.Text{Value: "^(?:" + strings.Join(texts, "|") + ")$"}}
 		}
 	}
-	if !o.quote || len(m.Arguments) == 0 {
-		return nil
+	if len(m.Arguments) == 0 {
+		return nil, complete
 	}
-	return config.Matches{m}
+	return config.Matches{m}, complete
 }
 
 // nestsSecret reports whether a value holds a secret inside JSON text, where escapes could hide it

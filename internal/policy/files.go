@@ -76,6 +76,9 @@ func (r *reader) named(name, dir string) (*file, error) {
 		}
 		return r.once(&file{name: "pack " + name, id: "pack " + name, pack: name}, data)
 	}
+	if strings.Contains(name, "://") {
+		return nil, fmt.Errorf("%q is not fetched; save it as a file and name that", name)
+	}
 	path, err := resolve(r.env, name, dir)
 	if err != nil {
 		return nil, err

@@ -1,24 +1,24 @@
 package policy
 
 import (
-	"crypto/sha256"
-	"crypto/sha512"
-	"encoding/base64"
-	"encoding/hex"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/config"
-	"github.com/mcpwall/mcpwall/internal/scan"
-	"github.com/mcpwall/mcpwall/internal/wire"
+	"github.com/mcpwall/mcpwall/internal/match"
 )
 
 // Lint returns what is legal in the policy but unlikely to be meant, a line each. It looks at every
 // file on disk, and at a pack only if that is all there is to look at.
 func (p *Policy) Lint() []string {
-	l := linter{layer: p.layers[len(p.layers)-1], texts: map[*matcher]string{}, shadowing: map[*rule]bool{}}
+	l := linter{layer: p.layers[len(p.layers)-1], claims: map[*rule][]claim{}, shadowing: map[*rule]bool{}, sees: map[*exception][kindCount]bool{}}
+	for _, s := range l.sheets {
+		for _, r := range slices.Concat(s.rules, s.outbound) {
+			l.study(r)
+		}
+	}
 	for _, s := range l.sheets {
 		if s.pack != "" && (len(p.roots) > 1 || s.file != p.roots[0]) {
 			continue
@@ -40,19 +40,54 @@ func (p *Policy) Lint() []string {
 			}
 		}
 	}
-	return l.warnings
+	return slices.Compact(l.warnings)
 }
 
 type linter struct {
 	*layer
-	texts     map[*matcher]string
+	claims    map[*rule][]claim
+	sees      map[*exception][kindCount]bool // the kinds of item that its deny and ask rules look at
 	shadowing map[*rule]bool
 	warnings  []string
 }
 
 func (l *linter) warn(origin, format string, args ...any) {
-	if warning := origin + ": " + fmt.Sprintf(format, args...); !slices.Contains(l.warnings, warning) {
-		l.warnings = append(l.warnings, warning)
+	l.warnings = append(l.warnings, origin+": "+fmt.Sprintf(format, args...))
+}
+
+// A claim is one alternative of a rule, in the form that is compared with others.
+type claim struct {
+	region
+	conditions string   // all but its scope as text, which is equal where they are; "" if it has none
+	subjects   []string // the arguments and kinds of item that it looks at
+}
+
+// study works out once what comparing a rule with every other needs.
+func (l *linter) study(r *rule) {
+	for _, m := range r.matchers {
+		c, rest := claim{region: m.region(), subjects: slices.Collect(maps.Keys(m.source.Arguments))}, *m.source
+		if rest.Scope = (config.Scope{}); rest.HasConditions() {
+			c.conditions = config.Line(rest)
+		}
+		for k := range kindCount {
+			if !m.has(k) {
+				continue
+			}
+			c.subjects = append(c.subjects, fmt.Sprint("\x00", k))
+			for _, e := range l.exceptions[r] {
+				sees := l.sees[e]
+				sees[k] = sees[k] || r.action != Allow
+				l.sees[e] = sees
+			}
+		}
+		l.claims[r] = append(l.claims[r], c)
+	}
+	for _, w := range r.watchers {
+		c, rest := claim{region: w.region()}, *w.source
+		if rest.Scope = (config.Scope{}); rest.HasConditions() {
+			c.conditions = config.Line(rest)
+		}
+		l.claims[r] = append(l.claims[r], c)
 	}
 }
 
@@ -66,18 +101,24 @@ func (l *linter) rule(r *rule, earlier []*rule) {
 		if _, ok := m.source.Arguments[config.AnyValue]; ok && r.action == Allow {
 			l.warn(r.origin, oneValueIsEnough, fmt.Sprintf("allow rule %q", r.name))
 		}
+		if c := m.source.Command; c != nil {
+			l.command(r, c)
+			l.negations(r, c.Program)
+		}
+		if p := m.source.Path; p != nil {
+			l.negations(r, p.In, p.NotIn)
+		}
+		if h := m.source.Host; h != nil {
+			l.negations(r, h.In, h.NotIn)
+		}
 	}
 	for _, w := range r.watchers {
 		if why := l.impossibleOutbound(w); why != "" {
 			l.warn(r.origin, "%s can never match: %s", r.subject(), why)
 		}
 	}
-	for _, region := range r.regions() {
-		for _, key := range []reach{region.method, region.server, region.tool} {
-			if len(key.written) > 1 && slices.ContainsFunc(key.written, func(t config.Text) bool { return t.Value[0] == '!' }) {
-				l.warn(r.origin, `rule %q has a negated name in a list, and a list means any of these; write "!{a,b}" for neither`, r.name)
-			}
-		}
+	for _, c := range l.claims[r] {
+		l.negations(r, c.method.written, c.server.written, c.tool.written)
 	}
 	for _, before := range earlier {
 		switch {
@@ -85,10 +126,32 @@ func (l *linter) rule(r *rule, earlier []*rule) {
 		case l.covers(before, r):
 			l.warn(r.origin, "rule %q can never match: rule %q (%s) comes first and shadows it; move it up or remove it", r.name, before.name, before.origin)
 			return
-		case !l.shadowing[before] && before.shadows(r):
+		case !l.shadowing[before] && l.shadows(before, r):
 			l.shadowing[before] = true // moving it down mends all at once
 			l.warn(before.origin, "%s rule %q shadows the stricter rule %q (%s) where both match; move it below the stricter rules",
 				before.action, before.name, r.name, r.origin)
+		}
+	}
+}
+
+func (l *linter) negations(r *rule, lists ...config.Texts) {
+	for _, list := range lists {
+		if len(list) > 1 && slices.ContainsFunc(list, func(t config.Text) bool { return t.Value[0] == '!' }) {
+			l.warn(r.origin, `rule %q has a negated name in a list, and a list means any of these; use not_in, or write "!{a,b}" for neither`, r.name)
+		}
+	}
+}
+
+// command finds words that are written as on a command line, which is not how they are matched.
+func (l *linter) command(r *rule, c *config.Command) {
+	for _, arg := range c.Args {
+		if strings.Contains(arg.Value, " ") && !strings.ContainsAny(arg.Value, globCharacters) {
+			l.warn(r.origin, "rule %q matches %q only as one quoted word; list the words one by one", r.name, arg.Value)
+		}
+	}
+	for _, flag := range c.Flags.Strings() {
+		if len(c.Program) == 1 && !match.HasOwnFlag(c.Program[0].Value, c.Args.Strings(), flag) {
+			l.warn(r.origin, "rule %q can never match by %s, which is several flags; list them one by one", r.name, flag)
 		}
 	}
 }
@@ -120,14 +183,7 @@ func (l *linter) inherited(r *rule, in sheet) {
 }
 
 func (l *linter) exception(e *exception) {
-	var sees [kindCount]bool
-	for r, exceptions := range l.exceptions {
-		for _, m := range r.matchers {
-			for k := range kindCount {
-				sees[k] = sees[k] || m.has(k) && r.action != Allow && slices.Contains(exceptions, e)
-			}
-		}
-	}
+	sees := l.sees[e]
 	name := fmt.Sprintf("the exception to %q", e.source.Rule.Value)
 	for _, m := range e.matchers {
 		why := l.impossible(m)
@@ -144,157 +200,27 @@ func (l *linter) exception(e *exception) {
 	}
 }
 
-const noSecrets = "no kind of secret is defined; add secrets.patterns or set secrets.builtin: true"
-
-// impossible says why no call can match, or returns "".
-func (l *linter) impossible(m *matcher) string {
-	for _, a := range m.arguments {
-		switch {
-		case a.regex != nil || a.pattern != nil || a.notUnder != nil:
-		case !a.secrets:
-			return fmt.Sprintf("argument %q has no test; give it a regex, a pattern, not_under or secrets: true", a.name)
-		case !l.catalog.builtin && l.catalog.patterns == nil:
-			return noSecrets
-		}
-	}
-	if p := m.source.Path; p != nil && excluded(p.In, p.NotIn) {
-		return "not_in takes out all of the paths that in names"
-	}
-	if h := m.source.Host; h != nil && excluded(h.In, h.NotIn) {
-		return "not_in takes out all of the hosts that in names"
-	}
-	if m.tool != nil && !m.tool.match("") && !m.method.match(wire.CallTool) {
-		return "only tools/call has a tool"
-	}
-	return misspelledMethod(m.source.Method)
-}
-
-func (l *linter) impossibleOutbound(w *watcher) string {
-	switch {
-	case slices.ContainsFunc(w.wants, func(w want) bool { return w.class == scan.Phrase && len(w.needles) == 0 }):
-		return "its list of phrases is empty"
-	case w.source.Secrets && !l.catalog.builtin && l.catalog.patterns == nil:
-		return noSecrets
-	}
-	return misspelledMethod(w.source.Method)
-}
-
-func excluded(in, notIn config.Texts) bool {
-	return in != nil && !slices.ContainsFunc(in, func(inner config.Text) bool {
-		return !slices.ContainsFunc(notIn, func(outer config.Text) bool {
-			dir, isTree := strings.CutSuffix(outer.Value, "/**")
-			return outer.Value == inner.Value || outer.Value == "**" || isTree && strings.HasPrefix(inner.Value+"/", dir+"/")
-		})
-	})
-}
-
-// misspelledMethod leaves unknown methods alone, as a server may have its own, unless one is
-// nearly a common one.
-func misspelledMethod(methods config.Texts) string {
-	common := []string{wire.CallTool, wire.ListTools, wire.ReadResource, wire.GetPrompt, wire.Initialize}
-	for _, m := range methods {
-		if strings.ContainsAny(m.Value, globCharacters) || wire.Acts(m.Value) || !wire.Governed(m.Value) {
-			continue
-		}
-		if meant := config.Nearest(m.Value, common); meant != "" {
-			return fmt.Sprintf("MCP has no method %q; did you mean %q?", m.Value, meant)
-		}
-	}
-	return ""
-}
-
 // covers reports whether r surely matches every message that other does.
 func (l *linter) covers(r, other *rule) bool {
-	for _, inner := range other.matchers {
-		if !slices.ContainsFunc(r.matchers, func(outer *matcher) bool {
-			// An allow rule needs every item, so the same words match less there than elsewhere.
-			same := (r.action != Allow || other.action == Allow) && l.conditions(outer) == l.conditions(inner)
-			return (!outer.source.HasConditions() || same) && outer.region().contains(inner.region())
-		}) {
-			return false
-		}
-	}
-	for _, inner := range other.watchers {
-		if !slices.ContainsFunc(r.watchers, func(outer *watcher) bool {
-			return outer.region().contains(inner.region()) && (!outer.source.HasConditions() || outer.conditions() == inner.conditions())
-		}) {
-			return false
-		}
-	}
-	return true
-}
-
-// conditions returns all of a match but its scope as text, which is equal where they are.
-func (l *linter) conditions(m *matcher) string {
-	if _, known := l.texts[m]; !known {
-		c := *m.source
-		c.Scope = config.Scope{}
-		l.texts[m] = config.Line(c)
-	}
-	return l.texts[m]
-}
-
-func (w *watcher) conditions() string {
-	c := *w.source
-	c.Scope = config.Scope{}
-	return config.Line(c)
+	// An allow rule needs every item, so the same words match less there than elsewhere.
+	alike := r.watchers != nil || r.action != Allow || other.action == Allow
+	return !slices.ContainsFunc(l.claims[other], func(inner claim) bool {
+		return !slices.ContainsFunc(l.claims[r], func(outer claim) bool {
+			return (outer.conditions == "" || alike && outer.conditions == inner.conditions) && outer.contains(inner.region)
+		})
+	})
 }
 
 // shadows reports whether r can take a message from a later, stricter rule by accident. To exempt
 // some tools from a rule about tools, or some paths from a rule about paths, is how rules are
 // written. To exempt a tool from a rule about content rarely is, and neither is to let a server
 // escape a rule by what else it puts in a reply.
-func (r *rule) shadows(later *rule) bool {
-	if !later.action.Stricter(r.action) {
-		return false
-	}
-	for _, a := range r.matchers {
-		for _, b := range later.matchers {
-			if a.region().mayMeet(b.region()) && b.source.HasConditions() && !sameSubject(a.source, b.source) {
-				return true
-			}
-		}
-	}
-	for _, a := range r.watchers {
-		for _, b := range later.watchers {
-			if a.region().mayMeet(b.region()) && b.source.HasConditions() && (r.action != Allow || a.source.HasConditions()) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// sameSubject reports whether two matches look at the same argument or kind of item.
-func sameSubject(a, b *config.Match) bool {
-	return a.Path != nil && b.Path != nil || a.Command != nil && b.Command != nil || a.Host != nil && b.Host != nil ||
-		slices.ContainsFunc(slices.Collect(maps.Keys(a.Arguments)), func(name string) bool {
-			_, shared := b.Arguments[name]
-			return shared
+func (l *linter) shadows(r, later *rule) bool {
+	return later.action.Stricter(r.action) && slices.ContainsFunc(l.claims[r], func(a claim) bool {
+		return slices.ContainsFunc(l.claims[later], func(b claim) bool {
+			meant := r.watchers != nil && r.action == Allow && a.conditions == "" ||
+				slices.ContainsFunc(a.subjects, func(s string) bool { return slices.Contains(b.subjects, s) })
+			return b.conditions != "" && !meant && a.mayMeet(b.region)
 		})
-}
-
-// masksHash names a kind of hash that a pattern takes for a secret, or returns "".
-func masksHash(p scan.Pattern) string {
-	scanner := scan.New(scan.Spec{Patterns: []scan.Pattern{p}})
-	const samples = 8
-	for _, kind := range []struct {
-		name string
-		make func(seed []byte) string
-	}{
-		{"a commit id", func(seed []byte) string { sum := sha256.Sum256(seed); return hex.EncodeToString(sum[:20]) }},
-		{"a SHA-256 digest", func(seed []byte) string { sum := sha256.Sum256(seed); return hex.EncodeToString(sum[:]) }},
-		{"a base64 hash", func(seed []byte) string { sum := sha512.Sum512(seed); return base64.StdEncoding.EncodeToString(sum[:]) }},
-	} {
-		masked := 0
-		for seed := range byte(samples) {
-			if found, _ := scanner.Find("", []byte(kind.make([]byte{seed}))); len(found) > 0 {
-				masked++
-			}
-		}
-		if masked >= samples/2 {
-			return kind.name
-		}
-	}
-	return ""
+	})
 }

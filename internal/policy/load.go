@@ -80,9 +80,7 @@ func (l *loader) readAll() error {
 		if err != nil {
 			return err
 		}
-		if user = append(user, f); f.pack == "" {
-			l.policy.pasteIn = f.name
-		}
+		user = append(user, f)
 	}
 	var err error
 	if len(user) == 0 {
@@ -114,8 +112,7 @@ func (l *loader) readUsual() (global, project *file, err error) {
 			return nil, nil, err
 		}
 	} else if l.env.Project != "" {
-		l.policy.pasteIn = filepath.Join(l.env.Project, ProjectFileName)
-		if project, err = l.optional(l.policy.pasteIn); err != nil {
+		if project, err = l.optional(filepath.Join(l.env.Project, ProjectFileName)); err != nil {
 			return nil, nil, err
 		}
 	} else if stray := filepath.Join(l.src.Cwd, ProjectFileName); l.src.Cwd != "" && exists(stray) {
@@ -123,8 +120,6 @@ func (l *loader) readUsual() (global, project *file, err error) {
 	}
 	if global == nil {
 		global, err = l.named(defaultPack, "")
-	} else if project == nil {
-		l.policy.pasteIn = global.name
 	}
 	return global, project, err
 }
@@ -155,6 +150,7 @@ func (l *loader) assemble() error {
 		p.project = l.review(guarded, user.under(managed), project)
 	}
 	trusted := p.project == nil || p.project.Applies
+	p.paste = l.pasteTarget(guarded)
 
 	var plans []blueprint
 	if len(l.managed) > 0 {

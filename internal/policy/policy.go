@@ -84,7 +84,7 @@ type Policy struct {
 	files    []*file  // the most specific first
 	roots    []*file  // those that no file had to extend
 	project  *ProjectFile
-	pasteIn  string
+	paste    pasteTarget
 	stamps   []stamp
 	warnings []string
 	digest   string

@@ -257,3 +257,29 @@ func TestStrictness(t *testing.T) {
 		t.Error("the zero verdict does not deny")
 	}
 }
+
+func TestAFolderMayBeWrittenWithItsSlash(t *testing.T) {
+	expect(t, imagined(t, `rules:
+  - {name: a, match: {path: {in: secrets/}}, action: deny}
+  - {name: b, match: {arguments: {to: {not_under: "${PROJECT_DIR}/**"}}}, action: deny}`), verdicts{
+		`read {"path":"secrets/a/b"}`: "deny a", `read {"path":"secrets"}`: "deny a", `read {"path":"secrets.md"}`: "allow",
+		`put {"to":"a"}`: "allow", `put {"to":"../a"}`: "deny b",
+	})
+}
+
+func TestPatternsThatWouldSilentlyMatchNothingAreRefused(t *testing.T) {
+	for match, want := range map[string]string{
+		`{tool: "read|write"}`:                  `write "{a,b}"`,
+		`{tool: "{read, write}"}`:               `write "{a,b}"`,
+		`{tool: "^read"}`:                       "is read as a glob",
+		`{path: {in: $PROJECT_DIR/a}}`:          "needs braces",
+		`{host: {in: .example.com}}`:            `"*.example.com"`,
+		`{command: {flags: "--force*"}}`:        "without a wildcard",
+		`{command: {flags: --registry=a.test}}`: "or a value",
+	} {
+		m := newMachine(t, files{"p.yml": "rules:\n- {name: a, action: deny, match: " + match + "}"})
+		if _, err := Load(m.sources("p.yml")); err == nil || !strings.Contains(err.Error(), "p.yml:2: ") || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", match, err, want)
+		}
+	}
+}
