@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -45,6 +44,9 @@ bad input or a bad policy.`,
 		RunE: c.run,
 	}
 	c.register(cmd)
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w; put an argument that has spaces in quotes, as in 'command=ls -l'", err)
+	})
 	cmd.Flags().StringVar(&c.input, "input", "", "the messages to check, as `JSON`")
 	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print one JSON object for each message")
 	return cmd
@@ -63,13 +65,28 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 	case given:
 		err = c.session.Read(strings.NewReader(c.input))
 	case len(args) > 0:
-		err = c.session.Call(args[0], args[1:])
+		err = c.call(args[0], args[1:])
 	case term.IsTerminal(int(os.Stdin.Fd())):
 		c.interview()
 	default:
 		err = c.session.Read(os.Stdin)
 	}
 	return cmp.Or(err, c.outcome)
+}
+
+// call judges one call. A message, a file or an argument in the place of the tool's name would pass
+// as a call that does nothing, so it is refused.
+func (c *checker) call(tool string, pairs []string) error {
+	info, err := os.Stat(tool)
+	switch {
+	case strings.HasPrefix(tool, "{") || strings.HasPrefix(tool, "["):
+		return errors.New("JSON goes after --input, or on standard input")
+	case len(pairs) == 0 && err == nil && !info.IsDir() && strings.ContainsAny(tool, `./\`):
+		return fmt.Errorf("%q is a file, not a tool; to check the messages in it, run mcpwall check < FILE", tool)
+	case tool == "" || strings.Contains(tool, "=") || len(pairs) == 0 && strings.Contains(tool, " "):
+		return errors.New("the tool's name comes first, as in: mcpwall check run_command 'command=cat notes.txt'")
+	}
+	return c.session.Call(tool, pairs)
 }
 
 // interview asks for one call after another, until an empty tool name or the end of input.
@@ -82,10 +99,10 @@ func (c *checker) interview() {
 				pairs = append(pairs, pair)
 			}
 		}
-		if tool == "" || errors.Is(err, io.EOF) {
+		if tool == "" || err != nil {
 			return
 		}
-		if err = cmp.Or(err, c.session.Call(tool, pairs)); err != nil {
+		if err := c.call(tool, pairs); err != nil {
 			warn(err.Error())
 		}
 		fmt.Println()
@@ -97,6 +114,9 @@ func (c *checker) report(r dryrun.Report) {
 		warn(r.Err.Error())
 		c.outcome = statusBadInput
 		return
+	}
+	if r.Doubt != "" {
+		warn(display.Line(r.Doubt))
 	}
 	if !r.Passes() && c.outcome == nil {
 		c.outcome = statusRefused

@@ -28,7 +28,7 @@ func newLoginCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "login NAME|URL",
 		Short: "Sign in to a remote server",
-		Args:  cobra.ExactArgs(1),
+		Args:  oneArgument,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			account, host, err := findAccount(args[0])
 			if err != nil {
@@ -67,7 +67,7 @@ func newLogoutCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "logout NAME|URL",
 		Short: "Delete the stored sign-in to a remote server",
-		Args:  cobra.ExactArgs(1),
+		Args:  oneArgument,
 		RunE: func(_ *cobra.Command, args []string) error {
 			account, host, err := findAccount(args[0])
 			if err != nil {

@@ -26,7 +26,7 @@ func newPinsCommand() *cobra.Command {
 	var yes bool
 	sub := func(verb, short string, asks bool, each func(pin.File) error) {
 		c := &cobra.Command{
-			Use: verb + " NAME", Short: short, Args: cobra.ExactArgs(1),
+			Use: verb + " NAME", Short: short, Args: oneArgument,
 			RunE: func(_ *cobra.Command, args []string) error { return eachPinFile(args[0], each) },
 		}
 		if asks {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/mcpwall/mcpwall/internal/display"
@@ -32,6 +33,14 @@ func exitStatus(err error) int {
 	}
 	warn(err.Error())
 	return int(statusBadInput)
+}
+
+// oneArgument is the check for a command that takes exactly one.
+func oneArgument(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return errors.New("usage: " + cmd.UseLine())
+	}
+	return nil
 }
 
 // warn tells the user something on standard error.

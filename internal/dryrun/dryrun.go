@@ -3,7 +3,7 @@ package dryrun
 
 import (
 	"bufio"
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -22,6 +22,7 @@ type Report struct {
 	Method, Tool string
 	Outbound     bool
 	Exception    string
+	Doubt        string // how the input may have been meant otherwise
 	Err          error
 }
 
@@ -40,6 +41,7 @@ func New(g *gate.Gate, report func(Report)) *Session {
 // Call judges a tool call given as key=value pairs. A value that is a JSON list or object is taken as one.
 func (s *Session) Call(tool string, pairs []string) error {
 	var arguments []wire.Field
+	var doubt string
 	for _, pair := range pairs {
 		key, text, ok := strings.Cut(pair, "=")
 		if !ok || key == "" {
@@ -47,15 +49,21 @@ func (s *Session) Call(tool string, pairs []string) error {
 		}
 		if v, _ := wire.ParseValue([]byte(text)); v.Kind() >= wire.Array {
 			arguments = append(arguments, wire.F(key, v.Raw()))
-		} else {
-			arguments = append(arguments, wire.S(key, text))
+			continue
+		}
+		arguments = append(arguments, wire.S(key, text))
+		// A shell takes the quotes out of paths=["a","b"].
+		if strings.HasPrefix(text, "[") && strings.HasSuffix(text, "]") || strings.HasPrefix(text, "{") && strings.HasSuffix(text, "}") {
+			doubt = fmt.Sprintf(`the value of %s is not JSON, so it is taken as text; a list is written '%[1]s=["a", "b"]'`, s.gate.Quotable(key))
 		}
 	}
 	messages, _ := wire.Parse(wire.Call([]byte("1"), wire.CallTool, wire.ObjectOf(wire.S("name", tool), wire.F("arguments", wire.ObjectOf(arguments...)))))
 	if messages[0].Err != nil {
 		return fmt.Errorf("the arguments: %w", messages[0].Err)
 	}
-	s.report(s.judge(&messages[0]))
+	r := s.judge(&messages[0])
+	r.Doubt = doubt
+	s.report(r)
 	return nil
 }
 
@@ -70,18 +78,16 @@ func (s *Session) Read(input io.Reader) error {
 	flush := func() {
 		messages, _ := wire.Parse(text)
 		for i := range messages {
-			r := Report{Err: messages[i].Err}
-			if r.Err == nil {
-				r = s.judge(&messages[i])
+			if err := messages[i].Err; err != nil {
+				s.report(Report{Err: located(err, first)})
 			} else {
-				r.Err = fmt.Errorf("line %d of the input: %w", first, r.Err)
+				s.report(s.judge(&messages[i]))
 			}
-			s.report(r)
 		}
 		judged, text, nesting = judged+len(messages), text[:0], wire.Nesting{}
 	}
 	for number := 1; len(text) <= limit && lines.Scan(); number++ {
-		if len(bytes.TrimSpace(text)) == 0 {
+		if len(text) == 0 {
 			first = number
 		}
 		if text = append(append(text, lines.Bytes()...), '\n'); !nesting.Continues(lines.Bytes()) {
@@ -97,6 +103,14 @@ func (s *Session) Read(input io.Reader) error {
 	return lines.Err()
 }
 
+// located places an error in the input, given the line on which its message starts.
+func located(err error, line int) error {
+	if syntax, ok := errors.AsType[*wire.SyntaxError](err); ok {
+		line, err = line+syntax.Line-1, &wire.SyntaxError{Column: syntax.Column, What: syntax.What}
+	}
+	return fmt.Errorf("line %d of the input: %w", line, err)
+}
+
 func (s *Session) judge(m *wire.Message) Report {
 	if m.Kind == wire.Reply {
 		origin, ok := s.open[wire.IDKey(m.ID)]
@@ -105,7 +119,7 @@ func (s *Session) judge(m *wire.Message) Report {
 		}
 		delete(s.open, wire.IDKey(m.ID))
 		d, _ := s.gate.Response(*m, origin)
-		return Report{Decision: d, Method: s.gate.Quotable(origin.Method), Tool: s.gate.Quotable(origin.Tool), Outbound: true}
+		return Report{Decision: d, Method: s.gate.Quotable(origin.Method), Tool: s.gate.Quotable(cmp.Or(origin.Tool, d.Listed)), Outbound: true}
 	}
 	if wire.FromServer(m.Method) {
 		d, _ := s.gate.Response(*m, gate.Origin{})

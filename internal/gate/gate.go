@@ -73,6 +73,8 @@ type Decision struct {
 	policy.Verdict
 	// Would is the action that monitor mode did not take. Action is then LogOnly.
 	Would string
+	// Listed is the tool that the decision is about, if that is one of a listing.
+	Listed string
 
 	approved   bool          // the user said yes to this call
 	masks      []policy.Span // what Redact masks

@@ -29,9 +29,10 @@ func (g *Gate) filter(m *wire.Message, items []wire.Item, to Origin, rest Decisi
 		item := items[0]
 		items = items[1:]
 		d := g.inMode(func(p *policy.Policy) Decision { return judge(p, item) })
+		d.Listed = toolName(item, to.Method)
 		masks = append(masks, g.masks(&d, item.Texts)...)
 		if d.Action != policy.Allow && (d.Rule != rest.Rule || len(d.masks) > 0) {
-			g.write(audit.Entry{Method: replyMethod, Tool: toolName(item, to.Method), ID: to.ID, Outbound: true}, d)
+			g.write(audit.Entry{Method: replyMethod, Tool: d.Listed, ID: to.ID, Outbound: true}, d)
 		}
 		strictest = stricter(strictest, d)
 		return !d.Passes() && d.Action != policy.Redact

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strings"
 	"sync"
 	"time"
 )
@@ -47,6 +48,9 @@ func Start(command []string) (Conn, error) {
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirInput, theirOutput, os.Stderr
 	group, err := startGroup(cmd)
 	if err != nil {
+		if errors.Is(err, exec.ErrNotFound) && strings.ContainsAny(command[0], " =") {
+			err = fmt.Errorf("%w; no shell reads the command, so give each word apart, and variables in the environment", err)
+		}
 		return nil, errors.Join(fmt.Errorf("cannot start the server: %w", err), input.Close(), output.Close())
 	}
 	c := &child{input: input, output: Pipe{File: output}, group: group, exited: make(chan struct{}), gone: make(chan struct{})}

@@ -17,6 +17,21 @@ const (
 // ErrSyntax is the cause of every error about text that is not JSON.
 var ErrSyntax = errors.New("not JSON")
 
+// A SyntaxError gives a position and none of the text, which may be secret or hostile.
+type SyntaxError struct {
+	Line, Column int // from 1; a column counts bytes
+	What         string
+}
+
+func (e *SyntaxError) Unwrap() error { return ErrSyntax }
+
+func (e *SyntaxError) Error() string {
+	if e.Line > 1 {
+		return fmt.Sprintf("%v: %s at line %d, column %d", ErrSyntax, e.What, e.Line, e.Column)
+	}
+	return fmt.Sprintf("%v: %s at column %d", ErrSyntax, e.What, e.Column)
+}
+
 var (
 	errTooDeep   = fmt.Errorf("nested more than %d deep", MaxDepth)
 	errDuplicate = errors.New("an object has the same key twice")
@@ -205,12 +220,23 @@ func (p *parser) peek(i int) byte {
 	return 0
 }
 
-// unexpected gives a position and none of the text, which may be secret or hostile.
 func (p *parser) unexpected(i int) error {
-	if i >= len(p.data) {
-		return fmt.Errorf("%w: it ends too soon", ErrSyntax)
+	what, c := "an unexpected character", p.peek(i)
+	switch before := bytes.TrimRight(p.data[:i], " \t\r\n"); {
+	case len(bytes.TrimSpace(p.data[i:])) == 0:
+		what, i = "it ends too soon", len(before)
+	case (c == '}' || c == ']') && bytes.HasSuffix(before, []byte(",")):
+		what, i = "a comma with nothing after it", len(before)-1
+	case c == '/' || c == '#':
+		what = "a comment"
+	case c == '\'' || c == '`':
+		what = "a quote of the wrong kind"
+	case c == '{' && bytes.HasSuffix(before, []byte("}")):
+		what = "two objects with no comma or line feed between them"
+	case c < ' ':
+		what = "an unescaped control character"
 	}
-	return fmt.Errorf("%w: unexpected character at byte %d", ErrSyntax, i+1)
+	return &SyntaxError{1 + bytes.Count(p.data[:i], []byte("\n")), i - bytes.LastIndexByte(p.data[:i], '\n'), what}
 }
 
 // TooLarge returns the error for a message over the size limit.
