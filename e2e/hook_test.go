@@ -291,6 +291,15 @@ func TestHookBlocksWhatItCannotJudge(t *testing.T) {
 	}
 }
 
+func TestHookPassesAnMCPCallWithoutArguments(t *testing.T) {
+	s := newSandbox(t)
+	for _, client := range hookClients {
+		wantEqual(t, s.hook(client, beforeMCP(client, "clock", "now", nil)), "")
+	}
+	wantEqual(t, s.hook("cursor", object{"hook_event_name": "postToolUse", "tool_name": "Write"}), "")
+	wantEqual(t, len(s.auditLog()), len(hookClients))
+}
+
 func TestHookEnforcesWithoutALog(t *testing.T) {
 	s := newSandbox(t)
 	s.write("~/.mcpwall/logs", "in the way")

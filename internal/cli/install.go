@@ -96,6 +96,11 @@ func (in *installer) finish() error {
 		if err := in.installBinary(); err != nil {
 			return err
 		}
+		if in.plan.WrapsProject {
+			if err := in.RememberProject(); err != nil {
+				warn(err.Error())
+			}
+		}
 		in.write(rewrites)
 	}
 	if in.failed {
@@ -117,7 +122,7 @@ func (in *installer) showDiffs(rewrites []clients.Rewrite) {
 // installBinary makes sure, before any file names it, that the path to mcpwall leads to this one.
 func (in *installer) installBinary() error {
 	outdated := in.Binary.Outdated()
-	if !in.plan.NamesBinary() && (outdated == "" || !in.refresh) {
+	if !in.plan.NamesBinary && (outdated == "" || !in.refresh) {
 		return nil
 	}
 	if err := in.Binary.Install(); err != nil {

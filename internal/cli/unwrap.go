@@ -36,6 +36,13 @@ func runUnwrap(names []string, all, dryRun bool) error {
 				in.plan.RemoveHooks(h)
 			}
 		}
+		projects, err := in.WrappedElsewhere()
+		if err != nil {
+			warn(err.Error())
+		}
+		for _, dir := range projects {
+			in.plan.Note("The project %s still has wrapped servers. Run mcpwall unwrap --all there too.", in.Env.Short(dir))
+		}
 	} else if servers, err = in.named(names); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -73,6 +74,11 @@ func Find(env Env, ids ...string) *Inventory {
 		}
 	}
 	return inv
+}
+
+// InProject is Find for a project's own files alone.
+func InProject(dir string, ids ...string) *Inventory {
+	return Find(Env{Project: dir, OS: runtime.GOOS, Getenv: func(string) string { return "" }}, ids...)
 }
 
 // Named returns the servers of that name.

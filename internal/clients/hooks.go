@@ -174,7 +174,7 @@ func (p *Plan) AddHooks(h *Hooks) {
 		return
 	}
 	d := p.draft(h.file, h.Client)
-	d.base, p.named = d.base.WithRoot(), true
+	d.base, p.NamesBinary = d.base.WithRoot(), true
 	d.add("Installed "+h.String(), changes)
 	if note := h.Client.hooks.note; note != "" {
 		p.Note("%s.", note)

@@ -18,10 +18,11 @@ import (
 // A Plan collects changes to the files of an Inventory, and writes nothing.
 type Plan struct {
 	Notes []string // what to know before saying yes, safe to print
+	// Whether the plan puts mcpwall into a user's file, by its path, and into a project's.
+	NamesBinary, WrapsProject bool
 
 	inv      *Inventory
 	binary   string
-	named    bool // a file is to name the binary
 	drafts   []*draft
 	problems []Problem
 }
@@ -40,9 +41,6 @@ type draft struct {
 
 // NewPlan starts a plan. The binary is the path by which the user's own files are to run mcpwall.
 func (inv *Inventory) NewPlan(binary string) *Plan { return &Plan{inv: inv, binary: binary} }
-
-// NamesBinary reports whether the plan writes the binary's path into a file.
-func (p *Plan) NamesBinary() bool { return p.named }
 
 // Note adds a note, unless the plan has it already.
 func (p *Plan) Note(format string, args ...any) {

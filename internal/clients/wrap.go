@@ -34,7 +34,8 @@ func (p *Plan) Wrap(s *Server) {
 		return
 	}
 	p.draft(s.file, s.Client).add(done+s.String(), changes)
-	p.named = p.named || s.Scope != ProjectScope
+	p.NamesBinary = p.NamesBinary || s.Scope != ProjectScope
+	p.WrapsProject = p.WrapsProject || s.Scope == ProjectScope
 	p.caution(s, binary)
 }
 

@@ -33,9 +33,7 @@ func readCursor(e *Event, object wire.Value) (err error) {
 		e.input, err = only(object, "command")
 	case "beforeMCPExecution":
 		e.before, e.canAsk, e.tool, e.mcp = true, true, tool, server
-		if e.input = decoded(e.input); string(e.input.Raw()) == `""` {
-			e.input, err = wire.ParseValue([]byte("{}"))
-		}
+		e.input = decoded(e.input)
 	case "beforeReadFile":
 		e.before, e.tool, e.result = true, "Read", object.Get("content")
 		e.after = e.result.Exists()
@@ -49,6 +47,8 @@ func readCursor(e *Event, object wire.Value) (err error) {
 		e.after, e.tool, e.result = isMCP || tool != "Read", tool, decoded(object.Get("tool_output"))
 		if e.canReplace = isMCP; isMCP {
 			e.mcp = server
+		} else if !e.result.Exists() {
+			e.after = false
 		}
 	}
 	e.Cwd = localPath(e.Cwd)

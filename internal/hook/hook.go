@@ -98,7 +98,10 @@ func (c *Client) Read(in io.Reader, getenv func(string) string) (*Event, error) 
 	if c.projectVariable != "" {
 		e.Project = getenv(c.projectVariable)
 	}
-	switch err = c.read(e, object); {
+	if err = c.read(e, object); err == nil && e.mcp != nil && slices.Contains([]string{"", `""`, "null", `"null"`}, string(e.input.Raw())) {
+		e.input, err = wire.ParseValue([]byte("{}")) // MCP lets a call go without arguments
+	}
+	switch {
 	case err != nil:
 	case !e.before && !e.after:
 		return nil, nil

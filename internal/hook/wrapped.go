@@ -84,7 +84,7 @@ func configured(e *Event, machine clients.Env) (servers []*clients.Server, compl
 	})
 	own := slices.Clone(servers)
 	for _, dir := range folders {
-		project := clients.Find(clients.Env{Project: dir, OS: machine.OS, Getenv: func(string) string { return "" }}, e.client.ID)
+		project := clients.InProject(dir, e.client.ID)
 		complete = complete && len(project.Problems) == 0
 		for _, s := range project.Servers {
 			// In the home folder, a project's file would be the user's own.
