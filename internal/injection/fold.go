@@ -52,7 +52,7 @@ func fold(dst, b []byte) []byte {
 func disguises(text []byte, start, end int) bool {
 	r, size := utf8.DecodeRune(text[start:end])
 	styled := r >= 0x1D00 && r < 0x2000 || r >= 0x2100 && r < 0x2500 || r >= 0xFF00 && r < 0x1F200
-	if r == escape || !styled && !isLetter(at(text, start-1)) && !isLetter(at(text, end)) {
+	if r == escape || r == '’' || !styled && !isLetter(at(text, start-1)) && !isLetter(at(text, end)) {
 		return false
 	}
 	var buffer [utf8.UTFMax]byte

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 type wordClass struct{ name, words string }
@@ -129,9 +130,13 @@ func (s *side) read() class {
 	}
 	start, end := min(first, s.next+1), max(first+1, s.next)
 	var lower [20]byte
-	word := lower[:copy(lower[:], text[start:end])]
-	for i := range word {
-		word[i] |= 0x20
+	word := lower[:0]
+	for _, c := range text[start:min(end, start+len(lower))] {
+		if c == curly[0] {
+			word = append(word, '\'')
+		} else if c < utf8.RuneSelf {
+			word = append(word, c|0x20)
+		}
 	}
 	c := s.words[string(word)]
 	if at(text, start-1) == '@' && inWord(text, start-2) || at(text, start-1) == '+' && len(word) > 7 && word[0] <= '9' ||
@@ -150,6 +155,9 @@ func at(text []byte, i int) byte {
 
 func isLetter(c byte) bool { return c|0x20-'a' < 26 }
 
+// curly is read as an apostrophe here, since folding all prose that has one would be slow.
+const curly = "’"
+
 // inWord reports whether text[i] is part of a word. The n of a written-out \n is not.
 func inWord(text []byte, i int) bool {
 	switch c := at(text, i); {
@@ -157,6 +165,9 @@ func inWord(text []byte, i int) bool {
 		return false
 	case c == '\'':
 		return isLetter(at(text, i-1)) && isLetter(at(text, i+1))
+	case c >= utf8.RuneSelf:
+		start := i - strings.IndexByte(curly, c)
+		return start <= i && isLetter(at(text, start-1)) && isLetter(at(text, start+len(curly))) && string(text[start:start+len(curly)]) == curly
 	default:
 		return isLetter(c) || c-'0' < 10
 	}

@@ -198,7 +198,6 @@ var catalog = [...]format{
 	{"doppler-token", "Doppler token", "(dp.pt.|dp.st.|dp.sa.|dp.ct.|dp.scim.|dp.audit.)<dotted 40+>"},
 	{"1password-token", "1Password service account token", "(ops_eyJ)<mixed 60+>"},
 	{"1password-secret-key", "1Password Secret Key", "(A3-)<upper 6>-<url 26-34>"},
-	{"infisical-token", "Infisical service token", "(st.)<uuid 24-36>.<hex 32>.<hex 32>"},
 	{"age-secret-key", "age secret key", "(AGE-SECRET-KEY-1|AGE-SECRET-KEY-PQ-1)<upper 50+>"},
 	{"ory-token", "Ory token or API key", "(ory_pat_|ory_wak_|ory_at_|ory_rt_|ory_st_)<dotted 30+>"},
 	{"jwt", "JSON Web Token", "(eyJ)<url 10+>.<url 3+>.<dotted 20+>"},

@@ -3,7 +3,8 @@
 //
 // The pass looks up every second trigram of the text in a table, keeping five bits of each byte, which
 // also folds case. Two neighboring lookups cover a window of five bytes. A literal is entered twice, for
-// an even and for an odd position, and only where both lookups agree is the text compared with it.
+// an even and for an odd position, and only where both lookups agree is the text looked at again:
+// first in a set of hashes, which drops most chance agreements, and then by comparing it with the literals.
 package sieve
 
 import (
@@ -40,6 +41,7 @@ type Sieve struct {
 	table    table
 	literals []string
 	anchors  []anchor
+	starts   [512]uint64 // a bit for the hash of each anchor's first four bytes, or of all three
 	heads    [1024]int32 // by a hash of its first trigram, an anchor's index plus 1
 }
 
@@ -69,6 +71,10 @@ func New(literals []string) *Sieve {
 		default:
 			a.lanes = s.enter(part, 0, laneOn) | s.enter(part, 1, laneAfter)
 		}
+		var first [4]byte
+		size := copy(first[:], part)
+		h := hash(uint64(binary.LittleEndian.Uint32(first[:])), size)
+		s.starts[h/64] |= 1 << (h % 64)
 		head := s.head(a.trigram)
 		a.next, *head = *head, int32(i+1)
 		s.anchors[i] = a
@@ -77,6 +83,22 @@ func New(literals []string) *Sieve {
 }
 
 func (s *Sieve) head(trigram uint16) *int32 { return &s.heads[trigram*40503>>6] }
+
+// hash returns 15 bits for the first size bytes of word, in any case.
+func hash(word uint64, size int) uint32 {
+	return uint32(word|0x20202020) << (32 - 8*size) >> (32 - 8*size) * 0x9E3779B1 >> 17
+}
+
+// mayStart returns 1 if an anchor may start where the window at text[window:] needs one, and else 0.
+// It does not branch on the text, since a wrong guess costs more than all of this.
+func (s *Sieve) mayStart(text []byte, window int) uint64 {
+	if window < 1 || len(text)-window < 7 {
+		return 1
+	}
+	word := binary.LittleEndian.Uint64(text[window-1:])
+	has := func(h uint32) uint64 { return s.starts[h/64] >> (h % 64) }
+	return (has(hash(word, 4)) | has(hash(word>>8, 4)) | has(hash(word>>16, 4)) | has(hash(word>>8, 3)) | has(hash(word>>16, 3))) & 1
+}
 
 // enter adds the window at part[at:]. A byte outside part can be anything.
 func (s *Sieve) enter(part string, at int, lane uint8) uint8 {
@@ -129,8 +151,13 @@ func (s *Sieve) Scan(text []byte, found func(literal, start int)) {
 		var m marks
 		mark(&s.table, text[pos:pos+size+lookahead], previous, &m)
 		for i := 0; i < size/16; i += 8 {
+			var kept uint64
 			for word := binary.LittleEndian.Uint64(m[i:]); word != 0; word &= word - 1 {
-				s.examine(text, pos+i*16+2*bits.TrailingZeros64(word)-2, found)
+				bit := bits.TrailingZeros64(word)
+				kept |= s.mayStart(text, pos+i*16+2*bit-2) << bit
+			}
+			for ; kept != 0; kept &= kept - 1 {
+				s.examine(text, pos+i*16+2*bits.TrailingZeros64(kept)-2, found)
 			}
 		}
 		pos += size
