@@ -37,6 +37,7 @@ func TestScriptsPastABoundAreUnreadable(t *testing.T) {
 		"braces":              {"cat " + strings.Repeat("{a,b}", 40), tooMany},
 		"unclosed braces":     {"cat " + strings.Repeat("{", 50_000), tooBig},
 		"loops":               {nested("for i in a b c d; do ", "a", "; done", 20), tooMany},
+		"separators":          {"IFS=" + strings.Repeat("é", many) + "; cat $IFS", tooBig},
 		"doubling":            {"a=bb;" + strings.Repeat("a=$a$a;", 64), tooBig},
 		"doubling in code":    {"python -c 'a=\"bb\";" + strings.Repeat("a=a+a;", 64) + "'", tooBig},
 		"doubling a file":     {"echo a > f;" + strings.Repeat("cat f f > g; cat g g > f;", 32), tooBig},

@@ -18,6 +18,8 @@ type codeReader struct {
 	seen origin // what the code fetches, decodes or connects to, anywhere
 	// It evaluates text, or runs a command, that is not known.
 	evaluates, runsUnknown bool
+	fetches                bool
+	written                []string // files opened for writing
 }
 
 // A codeVariable is judged by how the code uses it. If no use is seen, its value counts as mentioned.
@@ -25,6 +27,9 @@ type codeVariable struct {
 	value string
 	used  bool
 }
+
+// braced starts the value of {…}: options, a set or a block.
+const braced = opaque + next
 
 const maxComprehension = 256 // bytes before the "for"
 
@@ -50,6 +55,11 @@ func (a *analyzer) code(text string, backticks bool) {
 	// Callbacks and descriptors hide the flow of data, so these go by what the code contains.
 	if r.evaluates {
 		a.does(r.seen.whenRun())
+	}
+	if r.fetches {
+		for _, file := range r.written {
+			a.store(file, unknown(downloaded))
+		}
 	}
 	oneLiner := !strings.Contains(strings.TrimSpace(text), "\n")
 	if r.seen&socket != 0 && (a.startedShell || r.runsUnknown && oneLiner) || strings.Contains(text, "/inet/tcp/") && strings.Contains(text, "|&") {
@@ -138,12 +148,7 @@ func (r *codeReader) statement() (string, bool) {
 		return r.expression(), true
 	}
 	r.while(isBlank)
-	var value string
-	if r.skip("{") {
-		value = strings.Join(r.items(), next)
-	} else {
-		value = r.expression()
-	}
+	value := r.expression()
 	r.variables[name] = &codeVariable{value: value}
 	r.assigned = append(r.assigned, r.variables[name])
 	return "", false
@@ -208,8 +213,7 @@ func (r *codeReader) primary() string {
 	case r.skip("(") || r.skip("["):
 		value = strings.Join(r.items(), next)
 	case r.skip("{"):
-		r.mention(r.items()...)
-		return opaque
+		return braced + strings.Join(r.items(), next)
 	}
 	return r.members(value, name)
 }
@@ -224,6 +228,10 @@ func (r *codeReader) members(value, name string) string {
 		case r.skip("("):
 			if plain && name != "" {
 				value = ""
+			}
+			// A first argument means the same with its name: rmtree(path=…).
+			if first := r.cursor; r.name() == "" || r.at("==") || r.at("=>") || !r.skip("=") {
+				r.cursor = first
 			}
 			args := r.items()
 			value = r.call(owner, name, value, args, start[:len(start)-len(r.rest)])
@@ -242,7 +250,9 @@ func (r *codeReader) members(value, name string) string {
 			}
 		case len(r.rest) > 2 && (r.at(".") && isLetter(r.rest[1]) || (r.at("::") || r.at("->")) && isLetter(r.rest[2])):
 			r.while(func(c byte) bool { return !isLetter(c) })
-			name = r.name()
+			if name = r.name(); r.backticks {
+				r.skip("?") // Ruby's exist?
+			}
 		case r.at("("):
 		default:
 			return value
@@ -263,7 +273,7 @@ func (r *codeReader) property(owner, name, value string, plain bool) string {
 	switch {
 	case known == nil || name == "path": // os.path
 		return unknown(originOf(value))
-	case (r.backticks && r.at(" ") || r.at(` "`)) && len(known.operands) > 0:
+	case (r.backticks && (r.at(" ") || r.at("$")) || r.at(` "`)) && len(known.operands) > 0:
 		r.enter()
 		defer r.leave()
 		var args []string

@@ -64,6 +64,9 @@ func (a *analyzer) program(words []string) {
 	}
 	if startsUnknown(words[0]) && !strings.Contains(words[0], "/") {
 		from := originOf(words[0])
+		if len(words) == 2 && words[1] == "-" { // $PYTHON -
+			from |= originOf(a.stdin)
+		}
 		if a.openSocket && a.dialect == powerShell {
 			from |= socket
 		}
@@ -212,6 +215,10 @@ func (a *analyzer) use(c *call, r role, text string) {
 // guess follows an operand of a program that the table does not describe.
 func (a *analyzer) guess(c *call, text string) {
 	if name, value, ok := strings.Cut(text, "="); ok && !strings.Contains(name, "/") && (isPathLike(value) || isURL(value)) {
+		if f := programs.find(anyProgram).flagEnding(name); f != nil && name == strings.ToUpper(name) { // make ENV_FILE=…
+			a.use(c, f.value, value)
+			return
+		}
 		text = value
 	}
 	text = strings.TrimPrefix(text, "@")
@@ -355,10 +362,8 @@ func (a *analyzer) interpret(c *call, text string, args []string) {
 		a.loose(text, cmd)
 	case c.is(isPowerShell) || c.is(sameShell) && a.dialect == powerShell:
 		a.loose(text, powerShell)
-	case c.is(sameShell):
-		a.script(text)
 	default:
-		a.wholeShell(func() { a.script(text) })
+		a.script(text)
 	}
 }
 

@@ -217,7 +217,8 @@ func (a *analyzer) insert(e *expansion, values []string, quotes quoting) {
 			e.add(value, quotes)
 			continue
 		}
-		for separators := a.value("IFS"); ; {
+		separators := a.value("IFS")
+		for a.spend(0, len(value)*(len(separators)/4)); ; {
 			at := strings.IndexAny(value, separators)
 			if at < 0 {
 				break

@@ -66,7 +66,7 @@ func (r *codeReader) call(owner, name, receiver string, args []string, source st
 	r.transfer(&c)
 	switch {
 	case c.is(fetches):
-		from |= downloaded
+		from, r.fetches = from|downloaded, true
 	case c.is(decodes):
 		from |= decoded
 	case c.is(rawSocket):
@@ -79,6 +79,7 @@ func (r *codeReader) call(owner, name, receiver string, args []string, source st
 	if c.uploads {
 		r.does(Upload)
 	}
+	r.written = append(r.written, c.saves...)
 	for _, file := range c.saves {
 		r.store(file, unknown(from))
 	}
@@ -184,6 +185,7 @@ func (r *codeReader) open(file string, rest []string, source string) string {
 	case allUnknown(file):
 	case writes:
 		r.touch(file, Write)
+		r.written = append(r.written, file)
 	default:
 		r.touch(file, Read)
 		return unknown(originOf(r.contents(file)))
@@ -222,7 +224,7 @@ func (r *codeReader) shellOut(args []string) string {
 				return
 			}
 			// Options and callbacks come after the list.
-			for len(args) > 1 && allUnknown(args[len(args)-1]) {
+			for len(args) > 1 && (allUnknown(args[len(args)-1]) || strings.HasPrefix(args[len(args)-1], braced)) {
 				args = args[:len(args)-1]
 			}
 			r.run(slices.Compact(lines(strings.Join(args, next))))

@@ -303,7 +303,7 @@ func (r *row) flag(name string) *flag {
 
 // flagEnding returns the flag that is listed as -*END for an end of name, or nil.
 func (r *row) flagEnding(name string) *flag {
-	name = strings.ToLower(name)
+	name = strings.ReplaceAll(strings.ToLower(name), "_", "-")
 	for _, f := range r.flags {
 		if end, ok := strings.CutPrefix(f.names[0], "-*"); ok && strings.HasSuffix(name, end) {
 			return f

@@ -53,7 +53,7 @@ func (a *analyzer) compound(command syntax.Command) {
 	case *syntax.Block:
 		a.list(c.Stmts)
 	case *syntax.Subshell:
-		a.subshell(func() { a.wholeShell(func() { a.list(c.Stmts) }) })
+		a.subshell(func() { a.list(c.Stmts) })
 	case *syntax.IfClause:
 		a.ifClause(c)
 	case *syntax.WhileClause:
@@ -350,6 +350,7 @@ func (a *analyzer) define(name string, f *function) {
 	}
 	a.functions[name] = f
 	a.defined = append(a.defined, f)
+	a.set(defines)
 }
 
 func (a *analyzer) invoke(f *function, args []string) {
@@ -385,7 +386,15 @@ func (a *analyzer) wholeShell(follow func()) {
 			args = nil
 		}
 		ended := a.outcome()
-		a.step(ended, func() { a.invoke(f, args) })
+		// A trap set in one branch does not run with another's variables.
+		worlds := slices.DeleteFunc(slices.Clone(ended), func(w world) bool {
+			a.world = w
+			return a.binding(defines) == nil
+		})
+		if len(worlds) == 0 {
+			worlds = ended
+		}
+		a.step(worlds, func() { a.invoke(f, args) })
 		a.resume(ended)
 	}
 }

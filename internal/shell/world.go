@@ -39,6 +39,7 @@ type binding struct {
 const (
 	arguments = "@"     // the positional parameters
 	dirStack  = "dirs " // pushd's stack
+	defines   = "def "  // a function, alias or trap has been defined
 	newShell  = "sh "   // only exported variables are seen beyond this point
 )
 
@@ -214,7 +215,7 @@ func (a *analyzer) common(worlds []world) world {
 func (a *analyzer) subshell(follow func()) {
 	outer, forks, errexit := a.world, a.forks, a.errexit
 	a.forks = nil
-	follow()
+	a.wholeShell(follow)
 	a.world, a.forks, a.errexit = outer, forks, errexit
 }
 
