@@ -57,6 +57,7 @@ var certain = []string{
 	"SECRET_KEY_BASE=«<hex 128>»",
 	"NEXTAUTH_SECRET=«<base64 43>=» # rotate monthly",
 	"GITEA_PAT=«<hex 40>»",
+	"db_pw: «<alnum 20>»",
 	"ENV SERVICE_TOKEN «<alnum 32>»",
 	`$env:API_TOKEN = "«<alnum 32>»"`,
 	"TOKEN=${TOKEN:-«<alnum 32>»}",

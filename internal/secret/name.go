@@ -47,6 +47,7 @@ const (
 // A name is an identifier around a word that may sound secret.
 type name struct {
 	head, word, tail []byte
+	start            int  // of head in the text
 	inQuery          bool // the word starts a URL's parameter
 }
 
@@ -75,7 +76,7 @@ func nameAround(text []byte, at, wordEnd, end int) name {
 	if start > 0 && text[start-1] == '\\' && start < at { // the n of \n
 		start++
 	}
-	return name{text[start:at], text[at:wordEnd], text[wordEnd:end], byteAt(text, at-1) == '?' || byteAt(text, at-1) == '&'}
+	return name{text[start:at], text[at:wordEnd], text[wordEnd:end], start, byteAt(text, at-1) == '?' || byteAt(text, at-1) == '&'}
 }
 
 // cutLastWord splits an identifier before its last word. Digits belong to the word before them.

@@ -20,8 +20,8 @@ func (s *Search) named(text []byte, at, stemEnd int) {
 	}
 	n := nameAround(text, at, word, end)
 	// An image's tag and an ARN's last part are not values: team/auth:1f2e…, arn:…:secret:db-Ab12Cd.
-	if before := byteAt(text, at-len(n.head)-1); text[end] != ':' || l.start > end+1 || before != '/' && before != ':' {
-		s.value(text, n, l, at)
+	if before := byteAt(text, n.start-1); text[end] != ':' || l.start > end+1 || before != '/' && before != ':' {
+		s.value(text, n, l, false)
 	}
 }
 
@@ -38,7 +38,7 @@ func (s *Search) Member(key string, text []byte) {
 	for at := range name {
 		for _, stem := range stems {
 			if name[at]|0x20 == stem[0]|0x20 && len(s.Found) == 0 && sieve.HasPrefix(name[at:], stem) {
-				s.value(text, nameAround(name, at, wordEnd(name, at+len(stem)), len(name)), link{quote: '\n', assigned: true}, -1)
+				s.value(text, nameAround(name, at, wordEnd(name, at+len(stem)), len(name)), link{quote: '\n', assigned: true}, true)
 			}
 		}
 	}
@@ -46,8 +46,8 @@ func (s *Search) Member(key string, text []byte) {
 
 const minPassword = 6
 
-// value judges what l points at. The name's word is at text[at], or at is negative for a JSON member's name.
-func (s *Search) value(text []byte, n name, l link, at int) {
+// value judges what l points at. The name is in text too, unless it is a JSON member's.
+func (s *Search) value(text []byte, n name, l link, isMember bool) {
 	sample := text[:min(len(text), l.start+sampleSize)]
 	if end := urlSafe.Skip(sample, l.start); byteAt(sample, end) == ' ' && listed(schemes, text[l.start:end]) {
 		l = link{start: end + 1, assigned: true}
@@ -55,7 +55,7 @@ func (s *Search) value(text []byte, n name, l link, at int) {
 	if l.start+minPassword > len(sample) || l.quote == 0 && bytes.IndexByte(sample[l.start:l.start+minPassword], ' ') >= 0 {
 		return
 	}
-	sense := n.senseWith(l, at >= 0 && byteAt(text, at-len(n.head)) == '-')
+	sense := n.senseWith(l, !isMember && text[n.start] == '-')
 	if sense == ordinary {
 		return
 	}
@@ -69,7 +69,7 @@ func (s *Search) value(text []byte, n name, l link, at int) {
 		return
 	}
 	// A setting is written in a config file or on a command line, where a bare word is a value and not a variable.
-	setting := at < 0 || l.tight || n.isVariable() && l.assigned || startsLine(text, at-len(n.head), l)
+	setting := isMember || l.tight || n.isVariable() && l.assigned || startsLine(text, n.start, l)
 	anyBytes := sense >= phrase && (setting || l.quote != 0)
 	end := valueEnd(sample, l, anyBytes)
 	value := text[l.start:end]
@@ -82,7 +82,7 @@ func (s *Search) value(text []byte, n name, l link, at int) {
 		return
 	}
 	symbols := len(value) - count(value, &tokenBytes)
-	chosen := sense == password && setting && isChosen(value, n, l, at < 0, text[end:min(len(text), end+maxName)])
+	chosen := sense == password && setting && isChosen(value, n, l, isMember, text[end:min(len(text), end+maxName)])
 	if symbols*5 < len(value)*2 && (chosen || isRandom(value) && (sense == password || len(value) >= minRandom+2)) {
 		s.addList(slot, text, l.start, valueEnd(text, l, anyBytes))
 	}
