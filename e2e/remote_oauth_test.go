@@ -33,6 +33,8 @@ type remoteAuthority struct {
 
 func newRemoteAuthority(t *testing.T) *remoteAuthority {
 	a := &remoteAuthority{needed: "read"}
+	a.mu.Lock() // The handlers read the addresses.
+	defer a.mu.Unlock()
 	issuer := httptest.NewServer(http.HandlerFunc(a.authorize))
 	t.Cleanup(issuer.Close)
 	a.issuer = issuer.URL
