@@ -69,7 +69,12 @@ func (c *child) Read(p []byte) (int, error) {
 		c.limitRead()
 	default:
 	}
-	return c.output.Read(p)
+	n, err := c.output.Read(p)
+	if errors.Is(err, os.ErrDeadlineExceeded) { // On a busy machine it can pass with the last reply waiting.
+		c.limitRead()
+		return c.output.Read(p)
+	}
+	return n, err
 }
 
 // limitRead fails on Windows, where no process can leave the group and none is needed.
