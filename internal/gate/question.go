@@ -18,6 +18,19 @@ const (
 	shownValue     = 240
 )
 
+// Form returns the parameters of the elicitation that asks the user about a call.
+func (g *Gate) Form(r Ruling, modern bool) []byte {
+	const schema = `{"type":"object","properties":{` +
+		`"approve":{"type":"boolean","title":"Allow this call","default":false},` +
+		`"remember":{"type":"boolean","title":"Answer the same for this rule and tool until the connection ends","default":false}` +
+		`},"required":["approve"]}`
+	var mode []byte
+	if modern {
+		mode = wire.Quote("form")
+	}
+	return wire.ObjectOf(wire.F("mode", mode), wire.S("message", g.Question(r.Call, r.Decision)), wire.F("requestedSchema", []byte(schema)))
+}
+
 // Question returns the text that asks the user about a call.
 func (g *Gate) Question(call policy.Call, d Decision) string {
 	return "mcpwall: allow this call?\n" + g.summary(call, d)

@@ -20,8 +20,8 @@ func Open(file File, address string, warn func(error)) *Server {
 	return &Server{file: file, address: address, warn: warn}
 }
 
-// Refresh reads the file again, to see what other processes have pinned and the user has accepted.
-func (s *Server) Refresh() error {
+// refresh reads the file again, to see what other processes have pinned and the user has accepted.
+func (s *Server) refresh() error {
 	if s.unsaved {
 		return nil
 	}
@@ -33,7 +33,7 @@ func (s *Server) Refresh() error {
 // Observe notes what the server has said: instructions, or a page of tools, which may be the last
 // of its listing. It fails only if the file is there and cannot be read.
 func (s *Server) Observe(seen Definitions, lastPage bool) error {
-	if err := s.Refresh(); err != nil {
+	if err := s.refresh(); err != nil {
 		return err
 	}
 	if seen.Instructions != nil {

@@ -3,7 +3,6 @@ package proxy
 import (
 	"bytes"
 	"errors"
-	"time"
 
 	"github.com/mcpwall/mcpwall/internal/gate"
 	"github.com/mcpwall/mcpwall/internal/policy"
@@ -13,8 +12,6 @@ import (
 const (
 	maxHeld      = 1024
 	maxHeldBytes = 128 << 20
-	listPatience = 30 * time.Second
-	maxListPages = 1000
 )
 
 var errTooManyHeld = errors.New("too many calls are waiting for an approval or a listing already")
@@ -121,108 +118,4 @@ func (p *proxy) ask(call heldCall, asked gate.Decision) {
 	}
 	p.answer(call.request, nil, ruling.RefusalReply(call.Origin))
 	p.letGo(call, nil)
-}
-
-func (p *proxy) holdForListing(r *request, m *wire.Message) {
-	call, ok := p.hold(r, m)
-	if !ok {
-		return
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.held.forListing = append(p.held.forListing, call)
-	if !p.held.listing {
-		p.held.listing = true
-		go p.serveListings()
-	}
-}
-
-// serveListings lists the server's tools for the calls that wait, and then judges them in the order they came.
-func (p *proxy) serveListings() {
-	for {
-		p.mu.Lock()
-		calls := p.held.forListing
-		p.held.forListing, p.held.listing = nil, len(calls) > 0
-		p.mu.Unlock()
-		if len(calls) == 0 {
-			return
-		}
-		listed := p.listTools(calls[0].message)
-		for _, call := range calls {
-			var out []byte
-			switch {
-			case call.isClosed(): // judging it would ask the user, or spend an approval, for nothing
-			case listed:
-				out = p.judge(call.request, call.message)
-			default:
-				p.answer(call.request, nil, p.gate.Unlisted(&call.Origin).RefusalReply(call.Origin))
-			}
-			p.letGo(call, out)
-		}
-	}
-}
-
-// listTools shows the gate every page of the server's tools, asking in the revision of the client's call.
-func (p *proxy) listTools(call *wire.Message) bool {
-	var cursor wire.Value
-	deadline := time.Now().Add(listPatience)
-	for range maxListPages {
-		reply := p.askPeer(p.server, wire.ListTools, call.PageParams(cursor), time.Until(deadline), nil)
-		if reply.Result.Get("tools").Kind() != wire.Array || wire.CheckResult(wire.ListTools, reply.Result) != nil {
-			return false
-		}
-		p.gate.Response(*reply, gate.Origin{ID: reply.ID.Raw(), Method: wire.ListTools})
-		next, more := wire.NextPage(reply.Result, cursor)
-		if !more {
-			return true
-		}
-		cursor = next
-	}
-	return false
-}
-
-// askPeer sends a request of mcpwall's own and waits for the reply, which is an empty message if none comes.
-func (p *proxy) askPeer(to *peer, method string, params []byte, patience time.Duration, giveUp <-chan struct{}) *wire.Message {
-	id := wire.Quote(p.gate.NewID())
-	request, _ := wire.Parse(wire.Call(id, method, params))
-	key, replies := wire.IDKey(request[0].ID), make(chan *wire.Message, 1)
-	p.mu.Lock()
-	to.asked[key] = replies
-	p.mu.Unlock()
-	defer func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		delete(to.asked, key)
-	}()
-	to.send(lineOf(request[0].Root.Raw()))
-	select {
-	case reply := <-replies:
-		return reply
-	case <-to.ended:
-		if len(replies) > 0 {
-			return <-replies
-		}
-		return &wire.Message{}
-	case <-giveUp:
-	case <-time.After(patience):
-	}
-	to.send(lineOf(wire.Call(nil, wire.Cancelled, wire.ObjectOf(wire.F("requestId", id)))))
-	return &wire.Message{}
-}
-
-// takeOwnReply hands a reply to askPeer, if that is waiting for it from this very peer.
-func (p *proxy) takeOwnReply(from *peer, key string, m *wire.Message) bool {
-	p.mu.Lock()
-	replies := from.asked[key]
-	delete(from.asked, key)
-	p.mu.Unlock()
-	switch {
-	case replies == nil:
-		return false
-	case m.Err != nil:
-		replies <- &wire.Message{}
-	default:
-		replies <- detach(m)
-	}
-	return true
 }

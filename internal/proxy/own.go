@@ -1,0 +1,53 @@
+package proxy
+
+import (
+	"time"
+
+	"github.com/mcpwall/mcpwall/internal/wire"
+)
+
+// askPeer sends a request of mcpwall's own and waits for the reply, which is an empty message if none comes.
+func (p *proxy) askPeer(to *peer, method string, params []byte, patience time.Duration, giveUp <-chan struct{}) *wire.Message {
+	id := wire.Quote(p.gate.NewID())
+	request, _ := wire.Parse(wire.Call(id, method, params))
+	key, replies := wire.IDKey(request[0].ID), make(chan *wire.Message, 1)
+	p.mu.Lock()
+	to.asked[key] = replies
+	p.mu.Unlock()
+	defer func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		delete(to.asked, key)
+	}()
+	to.send(lineOf(request[0].Root.Raw()))
+	select {
+	case reply := <-replies:
+		return reply
+	case <-to.ended:
+		if len(replies) > 0 {
+			return <-replies
+		}
+		return &wire.Message{}
+	case <-giveUp:
+	case <-time.After(patience):
+	}
+	to.send(lineOf(wire.Call(nil, wire.Cancelled, wire.ObjectOf(wire.F("requestId", id)))))
+	return &wire.Message{}
+}
+
+// takeOwnReply hands a reply to askPeer, if that is waiting for it from this very peer.
+func (p *proxy) takeOwnReply(from *peer, key string, m *wire.Message) bool {
+	p.mu.Lock()
+	replies := from.asked[key]
+	delete(from.asked, key)
+	p.mu.Unlock()
+	switch {
+	case replies == nil:
+		return false
+	case m.Err != nil:
+		replies <- &wire.Message{}
+	default:
+		replies <- detach(m)
+	}
+	return true
+}
