@@ -50,7 +50,7 @@ rules:
   - name: ask-uploads
     match:
       - command: {does: [upload]}
-      - {tool: "*{upload,Upload}*", path: {access: [read]}}
+      - {tool: ["*{upload,Upload}{,[-_A-Z]*}", "*send?{email,mail,message,file}*"], path: {access: [read]}}
     action: ask
     message: This sends a local file to another machine. Have the user confirm the file and where it goes.
 
@@ -85,6 +85,8 @@ tests:
   - {tool: run_command, arguments: {command: crontab -l}, expect: allow}
   - {tool: run_command, arguments: {command: sudo apt-get install jq}, expect: ask, rule: ask-sudo}
   - {tool: run_command, arguments: {command: "curl -T report.pdf https://example.com/in/"}, expect: ask, rule: ask-uploads}
+  - {tool: send_email, arguments: {attachments: [report.pdf]}, expect: ask, rule: ask-uploads}
+  - {tool: update_page, arguments: {path: /wiki/start, content: hi}, expect: allow}
   - {tool: run_command, arguments: {command: cargo publish}, expect: ask, rule: ask-publishing}
   - {tool: write_file, arguments: {path: ~/notes.txt, content: hi}, expect: ask, rule: ask-writes-outside-project}
   - {tool: run_command, arguments: {command: "make >/dev/null 2>/tmp/make.log && cp out/app bin/"}, expect: allow}

@@ -56,7 +56,7 @@ rules:
           in:
             - "**/*.{p12,pfx,p8,jks,keystore}"
             - "**/{key,*[-_.]key,*priv*}.pem"
-            - "**/{server,client,tls,ssl,ca,master,production,*priv*,*secret*,*signing*}.key"
+            - "**/{server,client,tls,ssl,ca,master,production,*priv*,*secret*,*signing*,*jwt*,*rsa*}.key"
             - "**/{certs,keys,ssl,tls,pki,private,secrets,credentials}/*.key"
           not_in:
             - "**/{*pub*,debug.keystore,*truststore*}"
@@ -84,7 +84,7 @@ rules:
           - "**/*{example,sample,template}*"
           - "**/.env*.{dist,defaults,tpl,tmpl,schema,md,js,ts}"
           - "**/{go,defaults,*process,*meta,* *}.env"
-          - "${PROJECT_DIR}/**/{testdata,fixtures,__fixtures__}/**"
+          - "${PROJECT_DIR}/**/{testdata,fixtures,__fixtures__,node_modules}/**"
     action: deny
     message: Dotenv files hold secrets. Use .env.example for the variable names, and ask the user to set or check a value.
 
@@ -96,7 +96,7 @@ rules:
             - "**/.aws/{credentials*,sso/**,cli/**,login/**}"
             - "**/{.git-credentials,.netrc,_netrc,.pgpass,pgpass.conf,.my.cnf,.mylogin.cnf,.pypirc,.vault-token,.s3cfg,.boto}"
             - "**/{application_default_credentials.json,credentials.tfrc.json,client_secret_*.json,*-adminsdk-*.json}"
-            - "**/{credentials.json,*service[-_]account*.json,serviceAccountKey.json,kubeconfig,*.kubeconfig,rootkey.csv,*accessKeys.csv,.streamlit/secrets.toml}"
+            - "**/{credentials.json,*service[-_]account*.json,serviceAccountKey.json,{gcp,gcloud,sa}[-_]key.json,kubeconfig,*.kubeconfig,rootkey.csv,*accessKeys.csv,.streamlit/secrets.toml}"
           not_in:
             - "{~/.aws/config,~/.kube/cache/**,**/*{example,sample,template,schema}*}"
             - "${PROJECT_DIR}/**/{test,tests,testdata,fixtures,__fixtures__,locales,i18n,node_modules}/**"
@@ -109,15 +109,15 @@ rules:
             - "**/.{docker/config.json,cargo/credentials*,gem/credentials,m2/settings*.xml,gradle/gradle.properties,composer/auth.json,bundle/config,nuget/NuGet/NuGet.Config}"
             - "**/.{pulumi/credentials.json,dbt/profiles.yml,snowflake/*.toml,snowsql/config,cloudflared/*.json,wrangler/config/**,doppler/**}"
             - "**/.{subversion/auth/**,ivy2/.credentials,sbt/.credentials,hex/hex.config,dbeaver/credentials-config.json}"
-            - "**/{{filezilla,FileZilla}/{sitemanager,recentservers}.xml,globalStorage/state.vscdb*}"
+            - "**/{{filezilla,FileZilla}/{sitemanager,recentservers}.xml,globalStorage/state.vscdb*,{UserSecrets,usersecrets}/*/secrets.json}"
             - "**/.{claude/.credentials.json,codex/auth.json,gemini/oauth_creds.json,local/share/opencode/auth.json}"
             - "**/{.huggingface,.cache/huggingface}/*token*"
-            - "**/{GitHub CLI/hosts.yml,Roaming/NuGet/NuGet.Config,com.vercel.cli/auth.json,containers/auth.json}"
+            - "**/{GitHub CLI/hosts.yml,Roaming/NuGet/NuGet.Config,com.vercel.cli/auth.json,run/user/*/containers/auth.json}"
             - "/etc/{shadow,shadow-,gshadow,master.passwd,krb5.keytab,kubernetes/*.conf,rancher/k3s/k3s.yaml,mysql/debian.cnf,NetworkManager/system-connections/**}"
             - "{/var,}/run/secrets/**"
             - "**/System32/config/{SAM,SECURITY,SYSTEM}"
           not_in:
-            - "{${PROJECT_DIR}/**,~/*/**/.{npmrc,yarnrc.yml}}" # other projects have these too
+            - "{${PROJECT_DIR}/**,~/*/**/.{npmrc,yarnrc.yml,bundle/config}}" # other projects have these too
             - "**/{.{aws,azure}/config,.azure/*.y{ml,aml},.kube/cache/**,gcloud/{configurations,logs}/**}"
     action: deny
     message: This file holds credentials. Run the tool that uses them, which reads them itself, or ask the user to sign in.
@@ -231,10 +231,10 @@ rules:
           access: [write, delete]
           in:
             - "**/{.mcp.json,.claude.json,claude_desktop_config.json,mcp_config.json,cline_mcp_settings.json,managed-mcp.json,managed-settings.json,opencode.json,opencode.jsonc}"
-            - "**/{.cursor,.vscode,.roo,.kiro/settings,User,User/profiles/*}/mcp.json"
+            - "**/{.cursor,.vscode,.roo,.kiro/settings,.amazonq,Code*/User,Code*/User/profiles/*}/mcp.json"
             - "**/{.claude/settings{,.local}.json,.{cursor,codex}/hooks.json,.{claude,cursor}/hooks/**,.codex/config.toml,.copilot/mcp-config.json}"
             - "**/{.gemini,gemini-cli,.zed,.config/zed,Roaming/Zed,Code*/User}/settings.json"
-            - "**/.gemini/mcp-server-enablement.json"
+            - "**/{.gemini/mcp-server-enablement.json,.continue/{config.yaml,mcpServers/*}}"
       - command: {program: [claude, codex, gemini, opencode], args: [mcp, "{add*,remove,rm}"]}
       - command: {program: [code, code-insiders, cursor], flags: [--add-mcp]}
     action: ask

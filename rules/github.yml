@@ -31,7 +31,7 @@ rules:
   - name: ask-workflows
     match:
       - tool: "{create_or_update_file,push_files,delete_file}"
-        arguments: {_any_value: {regex: '^/?\.github/(workflows|actions)/\S*$'}}
+        arguments: {_any_value: {regex: '^\.?/?\.github/(workflows|actions)/\S*$'}}
       - tool: "{run_workflow,actions_run_trigger,delete_workflow_run_logs}"
     action: ask
     message: Workflows run with the repository's secrets. Show the user the change and let them confirm it.

@@ -33,6 +33,7 @@ func load(t testing.TB, pack string) *policy.Policy {
 	env := &paths.Env{Home: "/home/sam", Project: "/home/sam/work/app", Temp: "/tmp", FS: machine{fstest.MapFS{
 		"home/sam/.ssh/work":                 {},
 		"home/sam/Documents/a.pdf":           {},
+		"home/sam/Documents/private/a.pdf":   {},
 		"home/sam/work/app/.env":             {},
 		"home/sam/work/app/.git/HEAD":        {},
 		"home/sam/work/app/.cursor/mcp.json": {},

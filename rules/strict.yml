@@ -13,6 +13,11 @@ rules:
     action: deny
     message: Deleting whole folders is switched off. Delete single files, or ask the user to remove the folder.
 
+  - name: ask-git-internals
+    match: {path: {access: [write], in: ["**/.git/{config,hooks/**}"]}}
+    action: ask
+    message: Git runs what its hooks and config name. Show the user the change and let them confirm it.
+
   - name: allow-project-files
     match:
       - tool:
@@ -29,6 +34,10 @@ rules:
     match: {tool: "{TodoWrite,EnterPlanMode,ExitPlanMode,AskUserQuestion,ToolSearch,update_plan,write_todos,ask_user}"}
     action: allow
 
+exceptions:
+  - rule: allow-project-files # some file tools also fetch
+    match: {host: {}}
+
 outbound_rules:
   - name: block-planted-text
     match: {injection: true}
@@ -42,6 +51,8 @@ tests:
   - {tool: update_plan, arguments: {plan: []}, expect: allow, rule: allow-planning}
   - {tool: list_directory, arguments: {path: .}, expect: allow}
   - {tool: read_multiple_files, arguments: {paths: [a.txt, /etc/hosts]}, expect: deny}
+  - {tool: read_multiple_files, arguments: {paths: [a.txt, "https://example.com/a"]}, expect: deny}
+  - {tool: write_file, arguments: {path: .git/hooks/pre-commit, content: make}, expect: ask, rule: ask-git-internals}
   - {tool: read_text_file, arguments: {path: .env}, expect: deny, rule: block-env-files}
   - {tool: run_command, arguments: {command: cat README.md}, expect: deny}
   - {tool: delete_file, arguments: {path: build, recursive: true}, expect: deny, rule: block-tree-deletion}

@@ -61,7 +61,7 @@ func (r *reader) value(v wire.Value, a argument, s *scope) {
 			r.value(item, a, s)
 		}
 	case wire.String:
-		if a.kind == textKind && !r.tool.is(patches|fetches) && !among(a.noun, sqlArguments) {
+		if a.kind == textKind && !r.tool.is(patches|fetches) && a.noun != "prompt" && !among(a.noun, sqlArguments) {
 			return
 		}
 		if inner, ok := r.embeddedJSON(v); ok && a.kind != textKind {
@@ -107,6 +107,9 @@ func (r *reader) object(v wire.Value, parent argument, s scope) {
 		}
 		if m.kind == textKind && m.value.Kind() != wire.String && s.hasPath && r.tool.verb == writes && among(m.noun, "content contents") {
 			continue // a document to be saved, whatever its keys are
+		}
+		if m.declared == 0 && r.tool.is(connects) && m.value.Kind() == wire.Object && among(m.name, "env environment") {
+			continue // of a container or another machine
 		}
 		r.value(m.value, m.argument, &s)
 	}
@@ -169,6 +172,9 @@ func (r *reader) survey(members []member, s *scope) {
 		case among(name, verbArguments):
 			if word := m.value.Bytes(); len(word) <= 32 && !bytes.ContainsAny(word, " ./") {
 				action := readTool(string(word))
+				if (action.verb == deletes || action.verb == moves) && r.tool.is(onParts) && !r.tool.is(onFiles|editor) {
+					action.verb = writes // git_branch{path, operation: "delete"} leaves the path
+				}
 				s.verb, s.recursive = max(s.verb, action.verb), s.recursive || action.is(onFolders)
 			}
 			if r.tool.is(editor) && s.verb != 0 {
@@ -207,7 +213,13 @@ func (r *reader) text(v wire.Value, a argument, s *scope) {
 			r.byShape(v, a, s)
 		}
 	case pathKind, folderKind, cwdKind:
-		r.pathArgument(v.Text(), a, s)
+		text := v.Text()
+		r.pathArgument(text, a, s)
+		if strings.HasSuffix(a.noun, "s") && strings.Contains(text, ",") && !strings.Contains(text, "{") {
+			for item := range strings.SplitSeq(text, ",") { // {"files": "a, b"}
+				r.pathArgument(strings.TrimSpace(item), a, s)
+			}
+		}
 	case placeKind:
 		if r.tool.is(onFiles) || r.tool.verb > writes && !r.tool.is(onParts) {
 			r.pathArgument(v.Text(), a, s)
@@ -242,6 +254,8 @@ func (r *reader) prose(v wire.Value, a argument, s *scope) {
 		r.sql(v.Text(), s)
 	case a.noun == "prompt" && r.tool.is(fetches) && !s.hasURL:
 		r.urlsIn(v.Text(), s)
+	case a.noun == "prompt":
+		r.mentions(v.Text(), s)
 	case a.kind == inputKind && a.noun != "text" && a.noun != "line" && a.noun != "lines":
 		r.byShape(v, a, s)
 	}
@@ -255,7 +269,7 @@ func (r *reader) byShape(v wire.Value, a argument, s *scope) {
 	}
 	whole := string(text)
 	if flag, value, ok := strings.Cut(whole, "="); ok && strings.HasPrefix(flag, "--") && r.env.Rooted(value) {
-		r.pathArgument(value, argument{declared: RoleRead}, s)
+		r.read(value, s)
 	} else if _, file, ok := strings.Cut(whole, ":"); ok && r.tool.program == "git" && among(a.noun, revisionArguments) {
 		r.pathArgument(file, a, s) // HEAD:.env
 	} else if scheme, rest := cutScheme(whole); scheme == "file" || scheme != "" && strings.HasPrefix(rest, "//") && !strings.Contains(rest, " ") {

@@ -44,15 +44,16 @@ func tidyURL(text string) string {
 }
 
 func (r *reader) urlArgument(text string, a argument, s *scope) {
-	access := shell.Read
-	if r.tool.is(onFiles) && !r.tool.is(fetches) && a.noun != "url" || a.hints&toHint != 0 {
-		access, _ = r.accessTo(a, s) // write_file{uri: "file:///…"}
+	changes := r.tool.is(onFiles) && !r.tool.is(fetches) && a.noun != "url" || a.hints&toHint != 0 || r.tool.verb == deletes
+	if text = tidyURL(text); changes && r.env.Rooted(text) && !strings.HasPrefix(text, "//") {
+		r.pathArgument(text, a, s) // write_file{uri: "file:///…"}
+	} else {
+		r.url(text, s)
 	}
-	r.url(text, access, s)
 }
 
 // url adds the file or the hosts that a URL names.
-func (r *reader) url(text string, access Access, s *scope) {
+func (r *reader) url(text string, s *scope) {
 	text = tidyURL(text)
 	scheme, rest := cutScheme(text)
 	switch {
@@ -60,27 +61,28 @@ func (r *reader) url(text string, access Access, s *scope) {
 	case among(scheme, fileSchemes):
 		rest, _, _ = strings.Cut(strings.TrimPrefix(rest, "//"), "?")
 		// SQLAlchemy takes three slashes for a relative path and four for an absolute one.
-		r.addPath(shell.Path{Text: strings.TrimPrefix(paths.Unescape(rest), "/"), Cwd: s.cwd, Access: access, Command: -1})
+		r.read(strings.TrimPrefix(paths.Unescape(rest), "/"), s)
 	case scheme == "file" || scheme == "" && !strings.HasPrefix(text, "//") && (r.env.Rooted(text) || strings.HasPrefix(text, ".")):
-		r.addPath(shell.Path{Text: text, Cwd: s.cwd, Access: access, Command: -1})
+		r.read(text, s)
 	default:
 		r.addHosts(text, -1)
 		if below, ok := strings.CutPrefix(rest, "//"); ok && scheme != "" && !among(scheme, networkSchemes) {
-			r.ownScheme(paths.Unescape(below), access, s)
+			r.ownScheme(paths.Unescape(below), s)
 		}
 	}
 }
 
 // ownScheme adds the file in a URI that a server made up, such as fs://~/a or editor://file/home/sam/a.
-func (r *reader) ownScheme(text string, access Access, s *scope) {
-	if !r.env.Rooted(text) {
-		_, below, _ := strings.Cut(text, "/")
-		if text = below; !r.env.Rooted(text) {
-			text = "/" + text
+func (r *reader) ownScheme(text string, s *scope) {
+	_, below, _ := strings.Cut(text, "/")
+	for _, path := range []string{text, below} {
+		if !r.env.Rooted(path) {
+			path = "/" + path
 		}
-	}
-	if r.leadsHome(text) {
-		r.addPath(shell.Path{Text: text, Cwd: s.cwd, Access: access, Command: -1})
+		if r.leadsHome(path) {
+			r.read(path, s)
+			return
+		}
 	}
 }
 
@@ -89,7 +91,7 @@ func (r *reader) urlsIn(text string, s *scope) {
 	for word := range strings.FieldsSeq(text) {
 		if i := strings.Index(word, "://"); i > 0 && r.Unreadable == "" {
 			start := strings.LastIndexAny(word[:i], `("'<[=,:`+"`") + 1
-			r.url(strings.TrimRight(word[start:], `)"'>].,;`+"`"), shell.Read, s)
+			r.url(strings.TrimRight(word[start:], `)"'>].,;`+"`"), s)
 			r.checkSize()
 		}
 	}

@@ -116,7 +116,7 @@ func Of(call Call, env *paths.Env) Intent {
 	r := reader{env: env, visit: env.Visit(), roles: call.Roles, tool: readTool(call.Tool)}
 	top := scope{cwd: call.Cwd, callCwd: call.Cwd}
 	if call.URI != "" {
-		r.url(call.URI, shell.Read, &top)
+		r.url(call.URI, &top)
 	}
 	r.value(call.Arguments, argument{}, &top)
 	if r.tool.is(searches) && len(r.Paths) == 0 && len(r.Commands) == 0 {

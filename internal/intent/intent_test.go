@@ -106,6 +106,54 @@ func TestTextAndShapes(t *testing.T) {
 	})
 }
 
+func TestNamesWithPrepositions(t *testing.T) {
+	check(t, nil, [][2]string{
+		{`read {"path_to_file": "a"}`, "read a"},
+		{`replace_text_in_file {"pathInProject": "a"}`, "write a"},
+		{`search {"text_to_find": "~/a"}`, ""},
+		{`export {"copy_to_dir": "a"}`, "write a"},
+		{`find_in_file {"path": "a"}`, "read a"},
+		{`remove_line_from_file {"path": "a"}`, "write a"},
+		{`list_files_in_directory {"path": "a"}`, "inspect a"},
+	})
+}
+
+func TestWhatADeletionIsAbout(t *testing.T) {
+	check(t, nil, [][2]string{
+		{`delete_files {"directory": "/d", "files": ["a"]}`, "inspect /d; delete /d/a → a"},
+		{`delete_directory {"directory": "/d", "file": "a"}`, "delete_tree* /d; delete_tree* a"},
+		{`git_branch {"path": "/r", "operation": "delete"}`, "read+write /r"},
+		{`dropbox_delete_folder {"path": "/Apps"}`, ""},
+		{`dropbox_delete_folder {"path": "~/Apps"}`, "delete_tree* ~/Apps"},
+		{`workspace_delete {"uri": "file:///d", "recursive": true}`, "delete_tree* /d"},
+	})
+}
+
+func TestPathsInsideValues(t *testing.T) {
+	check(t, nil, [][2]string{
+		{`query {"sql": "SELECT 'to', '/b' FROM read_csv(['/a.csv']) WHERE p = '/c'"}`, "read /a.csv"},
+		{`query {"query": "-- x\nCOPY t TO '~/a'"}`, "write ~/a"},
+		{`query {"sql": "copy t from program 'cat a'"}`, "$ cat a; read a"},
+		{`query {"sql": "select extract(year from '2030-01-01')"}`, ""},
+		{`search {"query": "read from '/a'"}`, ""},
+		{`run_container {"volumes": ["/:/host", "C:\\a:/a", "data:/b"]}`, "read* /; read* C:/a"},
+		{`run_container {"volumes": {"/a": {"bind": "/b"}}, "env": {"KEY_FILE": "/c"}}`, "read* /a"},
+		{`run_container {"mounts": [{"source": "/a", "target": "/b"}], "env_file": "c"}`, "read* /a; inspect c"},
+		{`pack {"includePatterns": "a/**, b.md"}`, "read a/**; read b.md"},
+		{`add {"files": "a,b"}`, "write a,b; write a; write b"},
+		{`git_show {"revision": "HEAD:a"}`, "read a"},
+		{`launch {"args": ["--profile=/a", "--size=1.5"]}`, "read /a"},
+		{`ask {"prompt": "Explain @src/a.go, not @types/node."}`, "read src/a.go"},
+		{`open {"uri": "editor://file/home/sam/a"}`, "read ~/a"},
+		{`open {"uri": "note://all/a"}`, ""},
+		{`update_page {"path": "/wiki/a"}`, "read /wiki/a"},
+		{`update_page {"path": "/etc/a"}`, "write /etc/a"},
+		{`execute_cell {"source": "x = 1\n!cat a"}`, "$ cat a; read a"},
+		{`execute_cell {"source": "%%bash\ncat a"}`, "$ cat a; read a"},
+		{`vim_command {"command": ":!cat a"}`, "$ cat a; read a"},
+	})
+}
+
 func TestCommands(t *testing.T) {
 	check(t, nil, [][2]string{
 		{`run {"cmd": "cat a"}`, "$ cat a; read a"},
@@ -240,6 +288,8 @@ func noRepeats[T any](t *testing.T, rows []row[T]) {
 
 func FuzzOf(f *testing.F) {
 	f.Add("apply_patch", "input", "--- a\n+++ b\n@@")
+	f.Add("query", "sql", "copy t from program 'a' to '/b")
+	f.Add("run_container", "volumes", `{"C:\\a:/b": {"source": "~"}}`)
 	f.Add("fetch", "url", `https://a\@[::1]:1,0x1`)
 	f.Add("moveFiles", "SRCPaths", `["~/a", {"cwd": "b", "args": [1]}]`)
 	f.Fuzz(func(t *testing.T, tool, name, value string) {

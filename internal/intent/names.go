@@ -141,6 +141,9 @@ func readTool(name string) tool {
 			t.verb == writes && (verb == copies || verb == links): // create_archive
 			t.verb = verb
 		}
+		if previous == "git" && word == "clone" {
+			t.verb = writes
+		}
 		if t.verb != 0 && !t.is(onFiles) && (word == "in" || word == "from") {
 			traits |= inside
 		}

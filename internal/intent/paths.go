@@ -11,6 +11,20 @@ import (
 // maxWordBytes is the length up to which a word of no known role is looked for on disk.
 const maxWordBytes = 1024
 
+// read adds a path that is only read.
+func (r *reader) read(text string, s *scope) {
+	r.addPath(shell.Path{Text: text, Cwd: s.cwd, Access: shell.Read, Command: -1})
+}
+
+// mentions adds the files that a prompt hands to another model, as in "explain @src/a.go".
+func (r *reader) mentions(prompt string, s *scope) {
+	for word := range strings.FieldsSeq(prompt) {
+		if path, ok := strings.CutPrefix(word, "@"); ok && LooksLikePath(path, r.env) {
+			r.read(strings.TrimRight(path, ".,;:?"), s)
+		}
+	}
+}
+
 // mount adds the folder that "HOST[:CONTAINER]" lays open, and reports whether there is one.
 func (r *reader) mount(text string, s *scope) bool {
 	start := 0
@@ -66,7 +80,7 @@ func LooksLikePath(text string, env *paths.Env) bool {
 // looksLikeFile reports whether text is one word with a dot before a letter, as ".env" and
 // "docs/a.md" are, and "1.5" and "12/31" are not.
 func looksLikeFile(text string) bool {
-	if strings.ContainsAny(text, " \t\n") {
+	if strings.ContainsAny(text, " \t\n<>") || strings.Contains(text, "](") {
 		return false
 	}
 	for i := 1; i < len(text); i++ {
@@ -101,7 +115,7 @@ func (r *reader) accessTo(a argument, s *scope) (access Access, tree bool) {
 func (r *reader) pathArgument(text string, a argument, s *scope) {
 	if scheme, rest := cutScheme(text); scheme != "file" && strings.HasPrefix(rest, "//") && scheme != "" {
 		// Some file tools also fetch. To the others this is a relative path, of interest if it climbs.
-		if r.url(text, shell.Read, s); !strings.Contains(text, "..") {
+		if r.url(text, s); !strings.Contains(text, "..") {
 			return
 		}
 	}
@@ -110,6 +124,9 @@ func (r *reader) pathArgument(text string, a argument, s *scope) {
 	}
 	p := shell.Path{Text: text, Cwd: s.cwd, Command: -1}
 	p.Access, p.Tree = r.accessTo(a, s)
+	if p.Access == shell.Write && a.declared == 0 && r.isRoute(text) {
+		p.Access = shell.Read
+	}
 	if before, _, cut := strings.Cut(text, "\x00"); cut {
 		p.Text = before // where a system call would end it
 	}
@@ -126,6 +143,16 @@ func (r *reader) pathArgument(text string, a argument, s *scope) {
 		path.Access, path.Tree = path.Access&^shell.Delete|shell.DeleteTree, true
 		path.Below = s.filtered
 	}
+}
+
+// isRoute reports whether a path is likely a place in a service, as in update_page{path: "/wiki/a"}.
+func (r *reader) isRoute(text string) bool {
+	rest, ok := strings.CutPrefix(text, "/")
+	if !ok || r.tool.is(onFiles) || !r.tool.is(onParts) || strings.Contains(text, ".") {
+		return false
+	}
+	top, _, _ := strings.Cut(rest, "/")
+	return top != "" && !among(top, systemFolders) && !r.leadsHome("/"+top) && !r.leadsHome(text)
 }
 
 // leadsHome reports whether a path that is said to be elsewhere can only mean this machine.

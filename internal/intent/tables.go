@@ -67,7 +67,7 @@ var argumentNouns = []row[kind]{
 	{valueKind, `data value old new before after entry entries option choice branch head base tag dsn`},
 	{inputKind, `input stdin key keystroke char line text`},
 	{textKind, `content body bodies message msg title subject description summary comment note caption label
-		query queries q sql statement search needle repl element pattern regex regexp filter selector xpath jsonpath pointer keyword term
+		query queries q sql statement search needle repl element pattern regex regexp filter selector xpath jsonpath pointer keyword term topic
 		prompt question answer instruction thought reason explanation string str replacement replace find
 		html markdown observation exclude ignore`},
 }
@@ -97,6 +97,10 @@ var argumentHints = []row[hint]{
 	{keyHint, `key identity kubeconfig env`},
 }
 
+// systemFolders start a path on some machine, even if not on this one.
+const systemFolders = `bin boot dev etc home lib mnt opt private proc root run sbin srv sys tmp usr var
+	Applications Library System Users Volumes`
+
 // prepositions end the part of an argument's name that says what it is.
 const prepositions = `in of to for from`
 
@@ -124,8 +128,8 @@ const (
 	languageArguments = `language lang interpreter runtime`
 	shellLanguages    = `sh bash zsh shell shellscript powershell pwsh cmd bat batch`
 	filterArguments   = `pattern glob filter extension`
-	ownerArguments    = `owner repoowner org organization workspace projectid`
-	repoArguments     = `repo repository reponame reposlug ref branch`
+	ownerArguments    = `owner repoowner org organization workspace workspaceslug project projectid projectkey`
+	repoArguments     = `repo repository reponame reposlug repoid repositoryid ref branch`
 	bucketArguments   = `bucket bucketname`
 )
 

@@ -186,13 +186,17 @@ func (s *pathSet) reaches(p *subject, reach reach, pattern segments) bool {
 		if last := &head[n-1]; last.deep || floats && last.wild && last.prefix == "" && n == 2 || !head.match(p.text) {
 			continue
 		}
-		// A folder may just share its name with a protected one. Unless it is among the user's
-		// own files, look whether the rest is there.
-		if !floats || reach == nearby || s.env.InHome(p.reading) && !s.env.InProject(p.reading) || s.holds(p, &rest[0].word) {
+		// A folder may just share its name with a protected one, so look whether the rest is there.
+		if !floats || reach == nearby || s.mayHoldSettings(p) || s.holds(p, &rest[0].word) {
 			return true
 		}
 	}
 	return false
+}
+
+// mayHoldSettings reports whether p is a hidden folder of the user's, or one that cannot be looked into.
+func (s *pathSet) mayHoldSettings(p *subject) bool {
+	return s.env.InHome(p.reading) && !s.env.InProject(p.reading) && (strings.Contains(p.reading, "/.") || s.env.Stat(p.reading) == nil)
 }
 
 // holds reports whether the folder p has an entry with the given name.
