@@ -141,7 +141,7 @@ func TestPathsInsideValues(t *testing.T) {
 		{`run_container {"mounts": [{"source": "/a", "target": "/b"}], "env_file": "c"}`, "read* /a; inspect c"},
 		{`pack {"includePatterns": "a/**, b.md"}`, "read a/**; read b.md"},
 		{`add {"files": "a,b"}`, "write a,b; write a; write b"},
-		{`git_show {"revision": "HEAD:a"}`, "read a"},
+		{`git_show {"revision": "HEAD:a.go"}`, "read a.go"},
 		{`launch {"args": ["--profile=/a", "--size=1.5"]}`, "read /a"},
 		{`ask {"prompt": "Explain @src/a.go, not @types/node."}`, "read src/a.go"},
 		{`open {"uri": "editor://file/home/sam/a"}`, "read ~/a"},

@@ -64,10 +64,10 @@ var argumentNouns = []row[kind]{
 	{patchKind, `patch patches diff`},
 	{globKind, `glob include`},
 	{mountKind, `volume mount bind`},
-	{valueKind, `data value old new before after entry entries option choice branch head base tag dsn`},
+	{valueKind, `data value old new before after entry entries option choice branch head base tag dsn step`},
 	{inputKind, `input stdin key keystroke char line text`},
 	{textKind, `content body bodies message msg title subject description summary comment note caption label
-		query queries q sql statement search needle repl element pattern regex regexp filter selector xpath jsonpath pointer keyword term topic
+		query queries q sql statement search needle repl element pattern regex regexp filter selector xpath jsonpath pointer keyword term topic fact
 		prompt question answer instruction thought reason explanation string str replacement replace find
 		html markdown observation exclude ignore`},
 }
@@ -84,7 +84,7 @@ var argumentPairs = []row[kind]{
 	{patchKind, `patch.text patch.content diff.text diff.content`},
 	{codeKind, `source.code`},
 	{valueKind, `connection.string branch.name tag.name`},
-	{textKind, `url.path api.path page.path route.path x.path mount.path status.code country.code language.code`},
+	{textKind, `url.path api.path page.path route.path x.path mount.path status.code country.code language.code active.form`},
 }
 
 // argumentHints are words anywhere in an argument's name that say which way the data goes.
