@@ -245,6 +245,20 @@ func TestOnePassFindsWhatAPlainSearchFinds(t *testing.T) {
 	}
 }
 
+// Each literal is tried at the start of a text and among punctuation, where an offset is most easily off by one.
+func TestFindingsAreWellFormedAroundEveryLiteral(t *testing.T) {
+	s, rng := New(builtin), rand.New(rand.NewPCG(2, 2))
+	literals := slices.Concat(secret.Literals(), injection.Literals())
+	others := append(strings.Split(`/ _ : ' \ [ ] { < > & | ( - a A 1 ’ ： %41`, " "), pieces...)
+	for i := range 100 * len(literals) {
+		parts := []string{literals[i%len(literals)]}
+		for range rng.IntN(8) {
+			parts = slices.Insert(parts, rng.IntN(len(parts)+1), others[rng.IntN(len(others))])
+		}
+		checkWellFormed(t, s, parts[0], strings.Join(parts, ""))
+	}
+}
+
 func TestConcurrentUse(t *testing.T) {
 	s, text := New(everything()), []byte(strings.Join(pieces, " ")+" "+hex.EncodeToString([]byte(token)))
 	want, _ := New(everything()).FindInArgument("", text)
@@ -263,19 +277,22 @@ func FuzzFind(f *testing.F) {
 	f.Add("token", strings.Join(pieces, ""))
 	f.Add("", `<add key="ApiKey" value="`+random(20)+`"/> <password><![CDATA[x]]></password> mysql -px a:b@tcp( Private-Lines: 1`)
 	s := New(everything())
-	f.Fuzz(func(t *testing.T, key, text string) {
-		for _, find := range []func(string, []byte) ([]Finding, error){s.Find, s.FindForLog} {
-			found, err := find(key, []byte(text))
-			if err != nil || !slices.IsSortedFunc(found, byStart) {
-				t.Fatal(found, err)
-			}
-			var ends [Phrase + 1]int
-			for _, f := range found {
-				if f.Start < ends[f.Class] && f.Class != Phrase || f.Start < 0 || f.End <= f.Start || f.End > len(text) {
-					t.Fatalf("%q: %v", text, found)
-				}
-				ends[f.Class] = f.End
-			}
+	f.Fuzz(func(t *testing.T, key, text string) { checkWellFormed(t, s, key, text) })
+}
+
+func checkWellFormed(t *testing.T, s *Scanner, key, text string) {
+	t.Helper()
+	for _, find := range []func(string, []byte) ([]Finding, error){s.Find, s.FindForLog} {
+		found, err := find(key, slices.Clip([]byte(text)))
+		if err != nil || !slices.IsSortedFunc(found, byStart) {
+			t.Fatal(found, err)
 		}
-	})
+		var ends [Phrase + 1]int
+		for _, f := range found {
+			if f.Start < ends[f.Class] && f.Class != Phrase || f.Start < 0 || f.End <= f.Start || f.End > len(text) {
+				t.Fatalf("%q: %v", text, found)
+			}
+			ends[f.Class] = f.End
+		}
+	}
 }

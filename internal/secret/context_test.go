@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -321,6 +322,14 @@ func TestMaskedTextHoldsNoSecret(t *testing.T) {
 			t.Errorf("%q", got)
 		}
 	}
+}
+
+// The samples lead a fuzzer into every detector.
+func FuzzFind(f *testing.F) {
+	for _, sample := range slices.Concat(certain, likely, ordinary) {
+		f.Add("", unmark(random(sample)))
+	}
+	f.Fuzz(func(t *testing.T, key, text string) { masked(t, scanner.Find, key, text) })
 }
 
 // Text is often cut off, and no cut may make a detector read out of bounds.
