@@ -104,13 +104,6 @@ func ParseRole(name string) (Role, bool) {
 	return Role(i + 1), i >= 0
 }
 
-func (r Role) String() string {
-	if r == 0 {
-		return ""
-	}
-	return RoleNames[r-1]
-}
-
 // Of returns what call may do on the machine that env describes.
 func Of(call Call, env *paths.Env) Intent {
 	r := reader{env: env, visit: env.Visit(), roles: call.Roles, tool: readTool(call.Tool)}

@@ -193,7 +193,7 @@ func TestDeclaredRoles(t *testing.T) {
 		{`ci {"owner": "o", "repo": "r", "out": "b"}`, "write b"},
 	})
 	for _, name := range RoleNames {
-		if role, ok := ParseRole(name); !ok || role.String() != name {
+		if role, ok := ParseRole(name); !ok || RoleNames[role-1] != name {
 			t.Errorf("%q reads as %v", name, role)
 		}
 	}

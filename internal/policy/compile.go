@@ -29,6 +29,7 @@ type compiled struct {
 // A rule has matchers if it judges requests, and watchers if it judges what the server sends.
 type rule struct {
 	name, message, origin string
+	id                    string // see Verdict.RuleID
 	action                Action
 	matchers              []*matcher
 	watchers              []*watcher
@@ -147,7 +148,7 @@ func (b *builder) rule(name, action, message config.Text, lines map[string]int) 
 	} else {
 		lines[name.Value] = name.Line
 	}
-	r := &rule{name: name.Value, origin: b.file.at(name.Line), action: actionNamed(action.Value)}
+	r := &rule{name: name.Value, id: b.file.name + "\x00" + name.Value, origin: b.file.at(name.Line), action: actionNamed(action.Value)}
 	r.message = strings.ReplaceAll(b.text(strings.TrimSpace(message.Value), nil), paths.Nowhere, "the project")
 	if r.message == "" && r.action != Allow {
 		r.message = plainMessages[r.action] + " by rule " + strconv.Quote(r.name)

@@ -42,14 +42,20 @@ func itemsOf(in *deeds, k kind) iter.Seq[item] {
 	}
 }
 
-func (it item) describe(in *deeds) string {
+// A deed is what commands, paths and hosts have in common.
+type deed interface {
+	String() string
+	Known() bool
+}
+
+func (it item) of(in *deeds) deed {
 	switch it.kind {
 	case commandKind:
-		return in.Commands[it.index].String()
+		return &in.Commands[it.index]
 	case pathKind:
-		return in.Paths[it.index].String()
+		return &in.Paths[it.index]
 	default:
-		return in.Hosts[it.index].String()
+		return &in.Hosts[it.index]
 	}
 }
 
@@ -171,7 +177,7 @@ func (r *request) except(m *matcher, excepted itemSet) {
 			case k == commandKind:
 				out = matched[it] && asDescribed
 			case bare:
-				out = isOperand && matched[owner] && it.known(in)
+				out = isOperand && matched[owner] && it.of(in).Known()
 			default:
 				out = matched[it] && (m.command == nil || isOperand && matched[owner])
 			}
@@ -179,16 +185,5 @@ func (r *request) except(m *matcher, excepted itemSet) {
 				excepted[it] = true
 			}
 		}
-	}
-}
-
-func (it item) known(in *deeds) bool {
-	switch it.kind {
-	case commandKind:
-		return in.Commands[it.index].Known()
-	case pathKind:
-		return in.Paths[it.index].Known()
-	default:
-		return in.Hosts[it.index].Known()
 	}
 }

@@ -46,6 +46,7 @@ func (a Action) Stricter(b Action) bool { return b != Hide && (a == Hide || a < 
 type Verdict struct {
 	Action  Action
 	Rule    string // "" for a default action, or if there is nothing to say
+	RuleID  string // tells the rule from one of the same name in another file, which may not be trusted
 	Message string
 	Matched string // may hold the caller's text, so mask it before showing it
 	Origin  string // FILE:LINE of the rule or setting
@@ -125,7 +126,7 @@ func (p *Policy) verdict(r ruling, fallback settingKey) Verdict {
 	}
 	v.Managed = r.layer.managed
 	if r.rule != nil {
-		v.Rule, v.Origin, v.Message = r.rule.name, r.rule.origin, r.rule.message
+		v.Rule, v.RuleID, v.Origin, v.Message = r.rule.name, r.rule.id, r.rule.origin, r.rule.message
 	} else {
 		v.Origin = r.layer.settings[fallback].Origin
 		v.Message = "No rule allows this, and " + settingRows[fallback].key + " is " + r.action.String() + ". The user can add an allow rule."

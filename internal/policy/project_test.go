@@ -86,3 +86,19 @@ func TestAnUntrustedAskRuleIsNotCalledIgnored(t *testing.T) {
 	expect(t, p, verdicts{"deploy": "ask p-deploy"})
 	warned(t, p.Warnings())
 }
+
+func TestAnAnswerToAProjectsRuleDoesNotWaiveItsNamesake(t *testing.T) {
+	p := newMachine(t, files{
+		globalFile:  "extends: company-laptop",
+		projectFile: "rules: [{name: ask-sudo, match: {command: {program: make}}, action: ask}]",
+	}).load()
+	bait, sudo := call(t, "$ make"), call(t, "$ sudo id")
+	sudo.Waived = []string{p.Request(bait).RuleID}
+	v := p.Request(sudo)
+	if v.Action != Ask {
+		t.Fatalf("got %s", short(v))
+	}
+	if sudo.Waived = []string{v.RuleID}; p.Request(sudo).Action != Allow {
+		t.Error("the rule's own answer does not waive it")
+	}
+}

@@ -18,7 +18,7 @@ type Call struct {
 	URI                  string // of resources/read
 	Prompt               string // of prompts/get
 	Cwd                  string // what relative paths start from; the project if ""
-	// Waived names ask rules to pass over, to learn whether any other asks about the call too.
+	// Waived holds the RuleID of ask rules to pass over, to learn whether any other asks about the call too.
 	Waived []string
 }
 
@@ -95,7 +95,7 @@ func (r *request) judgeIn(l *layer) ruling {
 // firstMatch returns one file's ruling.
 func (r *request) firstMatch(l *layer, candidates []candidate) ruling {
 	for _, c := range candidates {
-		if c.action == Ask && slices.Contains(r.Waived, c.name) {
+		if c.action == Ask && slices.Contains(r.Waived, c.id) {
 			continue
 		}
 		if r.trying != nil && !l.managed {
@@ -149,7 +149,7 @@ func (r *request) matchAny(alternatives []*matcher, excepted itemSet) (matched s
 			ok = false
 			for it := range m.matching(in, k, match.Any) {
 				if !excepted[it] {
-					matched, ok = it.describe(in), true
+					matched, ok = it.of(in).String(), true
 					break
 				}
 			}
