@@ -221,23 +221,6 @@ func (a *analyzer) room(n int) []string {
 	return list
 }
 
-// print adds to the current command's output.
-func (a *analyzer) print(text string) {
-	if a.stdout != nil {
-		a.spend(0, len(text))
-		a.stdout.WriteString(text)
-	}
-}
-
-// capture returns what follow prints.
-func (a *analyzer) capture(follow func()) string {
-	outer, out := a.stdout, new(strings.Builder)
-	a.stdout = out
-	follow()
-	a.stdout = outer
-	return out.String()
-}
-
 // does records facts on the command being followed. A redirection or a piece
 // of code may have none, and then gets one that does nothing else.
 func (a *analyzer) does(facts Fact) {

@@ -16,9 +16,9 @@ type call struct {
 	rest     []string // the command that a flag such as python's -m starts
 
 	// These take the variants into account.
-	roles   *row
-	traits  trait
-	handler string
+	roles           *row
+	traits          trait
+	handler, prints string
 
 	// What following the operands has found out.
 	inputs, sources, dests, saves, urls         []string
@@ -97,7 +97,8 @@ func (c *call) parse(words, space []string) {
 	if n := len(c.row.operands); n > 0 && c.row.operands[n-1] >= asRun && !ended {
 		c.Args = slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool { return len(arg) > 1 && arg[0] == '-' })
 	}
-	c.roles, c.traits, c.handler, c.Does = c.row, c.row.traits, c.row.handler, c.row.facts
+	c.roles, c.traits, c.Does = c.row, c.row.traits, c.row.facts
+	c.handler, c.prints = c.row.handler, c.row.prints
 	c.applyVariants(c.row)
 	if len(words) == 2 && slices.Contains([]string{"--help", "--version", "-h", "-V"}, words[1]) {
 		c.Does = 0
@@ -193,7 +194,7 @@ func (c *call) applyVariants(of *row) {
 		if len(variant.operands) > 0 {
 			c.roles = variant
 		}
-		c.handler = cmp.Or(variant.handler, c.handler)
+		c.handler, c.prints = cmp.Or(variant.handler, c.handler), cmp.Or(variant.prints, c.prints)
 		c.traits |= variant.traits
 		c.Does |= variant.facts
 		for _, changed := range variant.flags {
@@ -206,27 +207,4 @@ func (c *call) applyVariants(of *row) {
 		}
 		c.applyVariants(variant)
 	}
-}
-
-// isURL reports whether text starts with a scheme and "://".
-func isURL(text string) bool {
-	scheme, _, ok := strings.Cut(text, "://")
-	return ok && scheme != "" && !strings.ContainsAny(scheme, "/ =\n\"'")
-}
-
-// isRooted reports whether text starts as only a path does.
-func isRooted(text string) bool {
-	text = strings.TrimPrefix(strings.TrimPrefix(text, "."), ".")
-	return text != "" && (text[0] == '/' || text[0] == '\\' || strings.HasPrefix(text, "~/") || hasDrive(text))
-}
-
-// isPathLike reports whether text, of which nothing else is known, is a path.
-func isPathLike(text string) bool {
-	switch {
-	case len(text) < 2 || len(text) > 4096 || strings.ContainsAny(text, "\n<>|") || isURL(text):
-		return false
-	case isRooted(text):
-		return text[0] != '\\' || strings.HasPrefix(text, `\\`)
-	}
-	return !strings.Contains(text, " ") && (text[0] == '.' && isLetter(text[1]) || strings.Contains(text, "/"))
 }

@@ -169,7 +169,7 @@ func (r *codeReader) expression() string {
 		case r.at("==") || r.at("!=") || r.at("in ") || r.at("not in "):
 			return opaque // compared, not opened
 		case r.skip("+") || r.backticks && r.skip("."):
-		case !r.at("//") && r.skip("/"):
+		case !r.at("//") && !r.at("/*") && r.skip("/"):
 			joint = "/"
 		default:
 			return value
@@ -194,14 +194,13 @@ func joinEach(left, joint, right string) string {
 
 // primary reads a literal, a name or a bracket, and the members and calls after it.
 func (r *codeReader) primary() string {
+	for r.skip("new ") || r.skip("await ") {
+		r.while(isBlank)
+	}
 	if r.skip("$") && r.at("`") { // a command, to zx and Bun
 		return r.shellOut([]string{r.literal("")})
 	}
 	value, name := opaque, r.name()
-	for name == "new" || name == "await" {
-		r.while(isBlank)
-		name = r.name()
-	}
 	switch {
 	case len(name) <= 2 && r.rest != "" && strings.IndexByte("'\"`", r.rest[0]) >= 0:
 		value, name = r.literal(strings.ToLower(name)), ""

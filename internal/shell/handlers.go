@@ -2,7 +2,6 @@ package shell
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strings"
 )
@@ -124,57 +123,6 @@ func (a *analyzer) handle(c *call) (done bool) {
 	return true
 }
 
-// pathOutput returns what one of the programs that compute a path prints.
-func (a *analyzer) pathOutput(c *call, first string) string {
-	switch c.handler {
-	case "pwd":
-		return a.cwd
-	case "whoami":
-		return a.value("USER")
-	case "printenv":
-		return a.value(first)
-	case "which":
-		return "/usr/bin/" + first
-	case "dirname":
-		if startsUnknown(first) && !strings.Contains(first, "/") {
-			return first
-		}
-		return path.Dir(strings.ReplaceAll(first, `\`, "/"))
-	case "basename":
-		if name := path.Base(first); !startsUnknown(name) {
-			return name
-		}
-		return anyName
-	case "realpath":
-		a.touch(first, Inspect)
-		return a.absolute(first)
-	case "join":
-		return strings.Join(c.operands, "/")
-	case "mktemp":
-		dir, ok := c.value("-p")
-		if !ok && (first == "" || c.HasFlag("-t") || c.HasFlag("--tmpdir")) {
-			dir = a.value("TMPDIR")
-		}
-		a.temps++
-		name := path.Join(dir, cmp.Or(first, "tmp."+anyName)+strings.Repeat("X", a.temps%64))
-		a.touch(name, Write)
-		return name
-	case "rev-parse":
-		root := opaque
-		if !slices.Contains(c.words, "-C") && a.env.Project != "" && strings.HasPrefix(a.cwd+"/", a.env.Project+"/") {
-			root = a.env.Project
-		}
-		switch {
-		case c.HasFlag("--show-toplevel") || c.HasFlag("--show-cdup"):
-			return root
-		case c.HasFlag("--git-dir") || c.HasFlag("--git-common-dir") || c.HasFlag("--absolute-git-dir"):
-			return root + "/.git"
-		}
-		return anyName
-	}
-	panic("shell: the table names an unknown handler: " + c.handler)
-}
-
 func (a *analyzer) setBuiltin(c *call) {
 	option, _ := c.value("-o")
 	a.errexit = (a.errexit || c.HasFlag("-e") || option == "errexit") && !slices.Contains(c.operands, "+e")
@@ -219,74 +167,6 @@ func (a *analyzer) read(c *call) {
 		worlds = append(worlds, a.world)
 	}
 	a.resume(worlds)
-}
-
-func (a *analyzer) echo(c *call) {
-	args, end := c.words[1:], "\n"
-	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' && strings.Trim(args[0][1:], "neE") == "" {
-		if strings.Contains(args[0], "n") {
-			end = ""
-		}
-		args = args[1:]
-	}
-	if a.stdout != nil {
-		// Whether echo decodes escapes depends on the shell.
-		a.printEscaped(strings.Join(args, " ") + end)
-	}
-}
-
-// printEscaped prints text with its escapes decoded. Letters spelled as numbers are an encoding.
-func (a *analyzer) printEscaped(text string) {
-	if a.dialect != posix {
-		a.print(text)
-		return
-	}
-	plain := decodeEscapes(text)
-	if strings.Count(text, `\x`)+strings.Count(text, `\1`) > 2 && !strings.ContainsRune(plain, '\x1b') && strings.Count(text, "\n") <= 1 {
-		plain += "\n" + unknown(decoded) + "\n"
-	}
-	a.print(plain)
-}
-
-func (a *analyzer) printf(c *call) {
-	args := c.words[1:]
-	variable, assigns := "", len(args) > 1 && args[0] == "-v"
-	if assigns {
-		variable, args = args[1], args[2:]
-	}
-	if len(args) > 0 && args[0] == "--" {
-		args = args[1:]
-	}
-	if len(args) == 0 {
-		return
-	}
-	var out strings.Builder
-	format, args := args[0], args[1:]
-	for again := true; again; {
-		left := len(args)
-		a.spend(1, len(format))
-		for rest, found := format, true; found; {
-			var before string
-			before, rest, found = strings.Cut(rest, "%")
-			out.WriteString(before)
-			if rest = strings.TrimLeft(rest, "0123456789.-+# "); rest == "" {
-				break
-			}
-			if rest[0] == '%' {
-				out.WriteByte('%')
-			} else if len(args) > 0 {
-				out.WriteString(args[0])
-				args = args[1:]
-			}
-			rest = rest[1:]
-		}
-		again = len(args) > 0 && len(args) < left
-	}
-	if assigns {
-		a.set(variable, decodeEscapes(out.String()))
-	} else {
-		a.printEscaped(out.String())
-	}
 }
 
 func (a *analyzer) dd(c *call) (done bool) {

@@ -33,6 +33,9 @@ func (r *codeReader) call(owner, name, receiver string, args []string, source st
 		r.mention(receiver)
 		return unknown(from)
 	}
+	if known.prints != "" {
+		return r.fill(known.prints, args)
+	}
 	// A module, or an object that we know nothing of, is no operand.
 	if !allUnknown(receiver) && known.has(method) {
 		args = append([]string{receiver}, args...)
@@ -96,14 +99,6 @@ func (r *codeReader) compute(handler, receiver string, args []string, source str
 	switch handler {
 	case "":
 		return "", false
-	case "home":
-		return r.value("HOME"), true
-	case "cwd":
-		return r.cwd, true
-	case "temp":
-		return r.value("TMPDIR") + "/" + anyName, true
-	case "python":
-		return "python", true
 	case "environment":
 		return environment, true
 	case "getenv":

@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -86,6 +88,70 @@ func TestScript(t *testing.T) {
 	for _, c := range scriptCases(t) {
 		if got := summary(Script(c.script, env)); got != c.want {
 			t.Errorf("%s\n got: %s\nwant: %s", c.script, got, c.want)
+		}
+	}
+}
+
+func TestCommandsAreListedInOrder(t *testing.T) {
+	for script, want := range map[string]string{
+		"sudo -u root /BIN/Git.exe -C src push origin": "sudo[/BIN/Git.exe src push origin] git[push origin]",
+		"npx -y tool@1.2 run -- -x":                    "npx[tool@1.2 run] tool[run -x]",
+		"echo $(date) | sh -c 'wc -l'":                 "date[] echo[XXXX] sh[wc -l] wc[]",
+		"kill $(pgrep -f server)":                      "pgrep[server] kill[server]",
+		"> /dev/sda":                                   ":[]",
+	} {
+		var got []string
+		for _, c := range Script(script, testEnv()).Commands {
+			got = append(got, fmt.Sprint(c.Program, c.Args))
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s gives %s, want %s", script, got, want)
+		}
+	}
+}
+
+func TestHasFlag(t *testing.T) {
+	for _, c := range []struct{ script, has, lacks string }{
+		{"git push -uf", "-f --force --set-upstream", "--force-with-lease -d"},
+		{"git push --force-with-lease=a", "--force-with-lease", "--force -f"},
+		{"git commit -m -f", "--message", "-f"},
+		{"rm --rec -- -f", "-r -R --recursive", "-f"},
+		{"tool -ab --forc", "-a -b -ab --force", "-c --for"},
+		{"tool --force", "--force", "--force-all -f"},
+		{"tar czf a b", "-c --file", "-x"},
+		{"Remove-Item a -rec", "-Recurse", "-Force"},
+	} {
+		command := Script(c.script, testEnv()).Commands[0]
+		for _, flag := range strings.Fields(c.has + " " + c.lacks) {
+			if want := slices.Contains(strings.Fields(c.has), flag); command.HasFlag(flag) != want {
+				t.Errorf("%s: HasFlag(%s) is not %v", c.script, flag, want)
+			}
+		}
+	}
+}
+
+// An exception for a command covers its operands, but not its redirections.
+func TestPathsBelongToTheirCommand(t *testing.T) {
+	got := map[string]int{}
+	for _, p := range Script("sudo cat a < b > c; cat $(cat d)/e", testEnv()).Paths {
+		got[p.Text] = p.Command
+	}
+	if want := map[string]int{"a": 1, "b": -1, "c": -1, "d": 2, Unknown + "/e": 3}; !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestArgvIsNotExpanded(t *testing.T) {
+	if got, want := summary(Argv([]string{"cat", "$HOME", "a; rm b", ".e*"}, testEnv())), "r:$HOME r:.e* r:a; rm b"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestLineEndsAndByteOrderMarksChangeNothing(t *testing.T) {
+	const script = "D=~/.aws\ncd $D\ncat \\\n  a\nsh <<E\nrm -r b\nE\n"
+	for _, text := range []string{script, "\ufeff" + script, strings.ReplaceAll(script, "\n", "\r\n")} {
+		if got, want := summary(Script(text, testEnv())), "r:~/.aws/a t:~/.aws/b"; got != want {
+			t.Errorf("%q gives %q, want %q", text, got, want)
 		}
 	}
 }

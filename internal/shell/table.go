@@ -89,7 +89,6 @@ const (
 	filters
 	rewrites
 	quiet
-	printsName
 	printsFiles
 	makesLink
 	ownFlags
@@ -102,7 +101,7 @@ const (
 
 var traitNames = []string{
 	"shell", "powershell", "cmd", "interpreter", "backticks", "idle", "same-shell", "elsewhere", "network", "fetch", "keeps-name",
-	"socket", "sends-input", "decode", "pass", "filter", "rewrite", "quiet", "prints-name", "prints-files", "link",
+	"socket", "sends-input", "decode", "pass", "filter", "rewrite", "quiet", "prints-files", "link",
 	"own-flags", "word-flags", "bare-flags", "windows", "piped", "method",
 }
 
@@ -116,6 +115,7 @@ type row struct {
 	traits   trait
 	facts    Fact
 	handler  string
+	prints   string // its output, in which $1 is the first operand and $NAME a variable
 
 	subcommands, variants []*row
 	parent                *row // where more flags are looked up
@@ -238,6 +238,8 @@ func (r *row) parseItem(item string) bool {
 	switch item[0] {
 	case '@':
 		r.handler = item[1:]
+	case '>':
+		r.prints = item[1:]
 	case '+':
 		if i := slices.Index(traitNames, item[1:]); i >= 0 {
 			r.traits |= 1 << i
