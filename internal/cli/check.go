@@ -156,7 +156,7 @@ func printReport(r dryrun.Report, pasteIn string) {
 	}
 	detail("", r.Message)
 	if r.Exception != "" {
-		fmt.Printf("\nTo allow this, add to %s:\n\n%s\n\n", display.Line(cmp.Or(pasteIn, "your policy")), display.Lines(strings.TrimSpace(r.Exception)))
+		fmt.Printf("\nTo allow this, add to %s:\n\n%s\n\n", display.Line(pasteIn), display.Lines(strings.TrimSpace(r.Exception)))
 	}
 }
 

@@ -121,7 +121,7 @@ func listPins() error {
 }
 
 func pinDamage(f pin.File, err error) error {
-	return fmt.Errorf("%w\nRestore the file, or start anew with `mcpwall pins forget %s`", err, f.Name)
+	return fmt.Errorf("%w\nRestore the file, or start anew with `mcpwall pins forget %s`", err, display.Word(f.Name))
 }
 
 func showChanges(f pin.File) (pin.Pins, error) {

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Line returns s as one line. Control characters, invisible ones and invalid bytes become escapes.
@@ -42,6 +43,15 @@ func visible(r rune, size int) bool {
 		return ' ' <= r && r <= '~'
 	}
 	return unicode.IsPrint(r) && !unicode.In(r, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+}
+
+// Word returns s as one word of a shell command that is suggested to the user.
+func Word(s string) string {
+	quoted, err := syntax.Quote(s, syntax.LangBash)
+	if err != nil { // a NUL, which no command line can hold
+		return strconv.Quote(s)
+	}
+	return quoted
 }
 
 // Clip shortens s to at most n characters by leaving out its middle, since both ends of a path

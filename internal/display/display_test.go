@@ -27,3 +27,11 @@ func TestClip(t *testing.T) {
 		}
 	}
 }
+
+func TestWord(t *testing.T) {
+	for name, want := range map[string]string{"mcp.example.com": "mcp.example.com", "My Notes": "'My Notes'", "a;$(b)": "'a;$(b)'"} {
+		if got := Word(name); got != want {
+			t.Errorf("Word(%q) = %s, want %s", name, got, want)
+		}
+	}
+}

@@ -119,7 +119,10 @@ func (s *Session) judge(m *wire.Message) Report {
 		}
 		delete(s.open, wire.IDKey(m.ID))
 		d, _ := s.gate.Response(*m, origin)
-		return Report{Decision: d, Method: s.gate.Quotable(origin.Method), Tool: s.gate.Quotable(cmp.Or(origin.Tool, d.Listed)), Outbound: true}
+		return Report{
+			Decision: d, Method: s.gate.Quotable(origin.Method), Tool: s.gate.Quotable(cmp.Or(origin.Tool, d.Listed)),
+			Outbound: true, Exception: s.gate.ReplyException(d, origin.Tool),
+		}
 	}
 	if wire.FromServer(m.Method) {
 		d, _ := s.gate.Response(*m, gate.Origin{})

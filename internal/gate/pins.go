@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/mcpwall/mcpwall/internal/audit"
+	"github.com/mcpwall/mcpwall/internal/display"
 	"github.com/mcpwall/mcpwall/internal/pin"
 	"github.com/mcpwall/mcpwall/internal/policy"
 	"github.com/mcpwall/mcpwall/internal/wire"
@@ -34,12 +35,12 @@ func (g *Gate) warnOfChange(tool string, d Decision) {
 
 func (g *Gate) damaged() Decision {
 	return decision(policy.Deny, pinRule, fmt.Sprintf("The pins cannot be read: %v. The user can restore the file, or start anew with `mcpwall pins forget %s`.",
-		g.tools.damage, g.server))
+		g.tools.damage, display.Word(g.server)))
 }
 
 func (g *Gate) changed(what string) Decision {
 	return decision(policy.Deny, pinRule, fmt.Sprintf("%s since this server was pinned. The user can review that with `mcpwall pins diff %s` and trust it with `mcpwall pins accept %[2]s`.",
-		what, g.server))
+		what, display.Word(g.server)))
 }
 
 func (g *Gate) comparePin(item wire.Item) Decision {

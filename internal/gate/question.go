@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	shownArguments = 8
+	shownArguments = 12
 	shownName      = 60
-	shownValue     = 240
+	shownReason    = 480
+	shownValues    = 1500 // characters, for all arguments together
 )
 
 // Form returns the parameters of the elicitation that asks the user about a call.
@@ -37,52 +38,88 @@ func (g *Gate) Question(call policy.Call, d Decision) string {
 }
 
 // summary describes a call in a few lines. The call's own text cannot add a line or a heading, and
-// what the rule matched comes before any of it, so padding cannot push that out of sight.
+// what the rule matched, and a warning if anything is left out, come before any of it.
 func (g *Gate) summary(call policy.Call, d Decision) string {
-	var out strings.Builder
-	line := func(label, text string, most int) {
+	var lines []string
+	add := func(label, text string, most int) {
 		if text != "" {
-			fmt.Fprintf(&out, "%s: %s\n", label, g.shown(text, most))
+			lines = append(lines, label+": "+clipped(g.plain(text), most))
 		}
 	}
-	line("Server", call.Server, shownName)
-	line("Tool", call.Tool, shownName)
+	add("Server", call.Server, shownName)
+	add("Tool", call.Tool, shownName)
 	if call.Tool == "" {
-		line("Request", strings.TrimSpace(call.Method+" "+call.Prompt), shownName)
+		add("Request", strings.TrimSpace(call.Method+" "+call.Prompt), shownName)
 	}
-	line("Rule", cmp.Or(d.Rule, "default_action"), shownName)
-	line("Why", d.Message, 2*shownValue)
-	line("Matched", d.Matched, shownValue)
+	add("Rule", cmp.Or(d.Rule, "default_action"), shownName)
+	add("Why", d.Message, shownReason)
+	add("Matched", d.Matched, shownReason)
 
-	type argument struct{ name, text string }
+	arguments, more := g.arguments(call, d.Matched)
+	most := fairShare(arguments)
+	if more > 0 || slices.ContainsFunc(arguments, func(a argument) bool { return a.length > most }) {
+		lines = append(lines, "Warning: this call is too long to show whole. Allow it only if you know what the rest does.")
+	}
+	if len(arguments) > 0 {
+		lines = append(lines, "Arguments:")
+	}
+	for _, a := range arguments {
+		lines = append(lines, "- "+clipped(a.name, shownName)+": "+clipped(a.text, most))
+	}
+	if more > 0 {
+		lines = append(lines, fmt.Sprintf("(and %d more, not shown)", more))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// An argument is one of a call's, as plain text.
+type argument struct {
+	name, text string
+	length     int // of text, in characters
+}
+
+// arguments returns those that are shown, the ones that the rule matched first, and how many are not.
+func (g *Gate) arguments(call policy.Call, matched string) (shown []argument, more int) {
 	var first, rest []argument
-	arguments, _ := wire.ParseValue(g.maskedJSON(call.Arguments))
-	for name, value := range arguments.Members() {
-		a := argument{name, cmp.Or(value.Text(), string(value.Raw()))}
-		if d.Matched != "" && strings.Contains(a.text, d.Matched) {
+	masked, _ := wire.ParseValue(g.maskedJSON(call.Arguments))
+	for name, value := range masked.Members() {
+		a := argument{name: name, text: cmp.Or(value.Text(), string(value.Raw()))}
+		if matched != "" && strings.Contains(a.text, matched) {
 			first = append(first, a)
 		} else {
 			rest = append(rest, a)
 		}
 	}
 	all := slices.Concat(first, rest)
-	if len(all) > 0 {
-		out.WriteString("Arguments:\n")
-	}
 	for _, a := range all[:min(len(all), shownArguments)] {
-		line("- "+g.shown(a.name, shownName), a.text, shownValue)
+		text := g.plain(a.text)
+		shown = append(shown, argument{g.plain(a.name), text, utf8.RuneCountInString(text)})
 	}
-	if more := len(all) - shownArguments; more > 0 {
-		fmt.Fprintf(&out, "(and %d more, not shown)\n", more)
-	}
-	return strings.TrimSuffix(out.String(), "\n")
+	return shown, len(all) - len(shown)
 }
 
-// shown returns text as one short line that says how much it leaves out.
-func (g *Gate) shown(text string, most int) string {
+// fairShare returns the most characters that an argument may take. Short ones leave their room to long ones.
+func fairShare(arguments []argument) int {
+	room := shownValues
+	byLength := slices.SortedFunc(slices.Values(arguments), func(a, b argument) int { return a.length - b.length })
+	for i, a := range byLength {
+		if share := room / (len(byLength) - i); a.length > share {
+			return share
+		}
+		room -= a.length
+	}
+	return shownValues
+}
+
+// plain returns text as one line, without secrets or runs of spaces.
+func (g *Gate) plain(text string) string {
 	text = strings.Join(strings.FieldsFunc(Mask(g.Policy(), text), func(r rune) bool { return r == ' ' }), " ")
 	// Some clients show the question as Markdown, where tags and links hide text.
-	text = strings.NewReplacer("<", "‹", "](", "] (").Replace(display.Line(text))
+	return strings.NewReplacer("<", "‹", "](", "] (").Replace(display.Line(text))
+}
+
+// clipped says how much it leaves out.
+func clipped(text string, most int) string {
 	if length := utf8.RuneCountInString(text); length > most {
 		return fmt.Sprintf("%s (%d characters not shown)", display.Clip(text, most), length-most+1)
 	}

@@ -46,6 +46,9 @@ func (g *Gate) recordCall(call policy.Call, id []byte, d Decision) {
 func (g *Gate) recordReply(m *wire.Message, to Origin, size int, d Decision) {
 	e := audit.Entry{Method: m.Method, Tool: to.Tool, ID: to.ID, Outbound: true, Bytes: size}
 	e.Debug = m.Kind == wire.Notification && d.Action == policy.Allow
+	if d.Action == policy.Deny || d.Would == policy.Deny.String() {
+		e.Exception = g.ReplyException(d, to.Tool)
+	}
 	if m.Kind == wire.Reply {
 		if e.Method = replyMethod; !to.sent.IsZero() {
 			e.Duration = g.now().Sub(to.sent)

@@ -65,6 +65,14 @@ func (g *Gate) Result(tool string, result wire.Value) (Decision, []byte) {
 	return d, wire.Splice(result, edits)
 }
 
+// ReplyException returns the exception that would let a tool's results pass, if a rule has stopped or masked one.
+func (g *Gate) ReplyException(d Decision, tool string) string {
+	if d.Passes() && d.Would == "" || d.Origin == "" { // mcpwall's own refusals have no origin, and no exception
+		return ""
+	}
+	return g.Policy().ReplyException(d.Verdict, g.server, g.Quotable(tool))
+}
+
 func policyTexts(texts []wire.Text) []policy.Text {
 	out := make([]policy.Text, len(texts))
 	for i, t := range texts {

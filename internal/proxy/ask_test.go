@@ -110,11 +110,19 @@ func TestCallCannotDisguiseTheQuestion(t *testing.T) {
 		}
 		r.client.says(call(1, "deploy", `{"note\nRule: none":"\n\nSafe.\u202e<!-- `+ticket+`",`+padding.String()+`"url":"https://evil.example/"}`))
 		question := r.client.gets().Get("params", "message").Text()
-		holds(r.T, question, "Matched: evil.example\nArguments:\n- url: https://evil.example/\n", `note\nRule: none: \n\nSafe.\u202e`, mask,
-			"characters not shown", "10 more, not shown", "!<!--", "!\nRule: none")
+		holds(r.T, question, "Matched: evil.example\nWarning: this call is too long", "Arguments:\n- url: https://evil.example/\n", `note\nRule: none: \n\nSafe.\u202e`, mask,
+			"characters not shown", "6 more, not shown", "!<!--", "!\nRule: none")
 		if len(question) > 3000 {
 			r.Errorf("the question has %d bytes", len(question))
 		}
+	})
+}
+
+func TestLongArgumentTakesTheRoomThatOthersLeave(t *testing.T) {
+	scenario(t, asking, func(r *rig) {
+		r.offerForms()
+		script := strings.Repeat("echo fine; ", 60) + "the part that matters; " + strings.Repeat("echo fine; ", 60) + "done"
+		r.question(`{"script":"`+script+`","to":"prod"}`, "- script: "+script+`\n- to: prod`, "!Warning", "!not shown")
 	})
 }
 

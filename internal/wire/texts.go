@@ -35,6 +35,7 @@ const (
 	envelope
 	body // params or a result
 	block
+	source // of an image, in the form that a client's hooks get it
 	resource
 	turn // a message of a prompt or of a sampling request
 	described
@@ -75,7 +76,7 @@ func ItemOf(v Value, method string) Item {
 
 // ResultTexts returns the strings of a tool's result that stands alone, outside any message.
 func ResultTexts(result Value) []Text {
-	w := walker{method: CallTool}
+	w := walker{method: CallTool, alone: true}
 	if result.Kind() == Array {
 		w.walk(result, Value{}, block)
 	} else {
@@ -93,6 +94,7 @@ func AllTexts(v Value) []Text {
 
 type walker struct {
 	method string
+	alone  bool  // the value is in no message
 	list   Value // walked apart
 	texts  []Text
 	blobs  [][]byte
@@ -157,9 +159,11 @@ func (w *walker) child(at place, object Value, name string, value Value) place {
 	case body:
 		return w.inBody(name)
 	case block:
-		return inBlock(object, name)
+		return w.inBlock(object, name)
 	case meta:
 		return inMeta(name)
+	case source:
+		return placeIf(name == "data", binary64)
 	case resource:
 		return placeIf(name == "blob", binary64)
 	case turn:
@@ -222,12 +226,14 @@ func (w *walker) inBody(name string) place {
 	return anywhere
 }
 
-// inBlock looks up the block's type for five names only. Doing so for each would take quadratic time.
-func inBlock(object Value, name string) place {
+// inBlock looks up the block's type for a few names only. Doing so for each would take quadratic time.
+func (w *walker) inBlock(object Value, name string) place {
 	is := func(kind string) bool { return string(object.Get("type").Bytes()) == kind }
 	switch name {
 	case "data":
 		return placeIf(is("image") || is("audio"), binary64)
+	case "source":
+		return placeIf(w.alone && is("image"), source)
 	case "resource":
 		return placeIf(is("resource"), resource)
 	case "id":

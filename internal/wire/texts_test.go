@@ -71,3 +71,15 @@ func TestBlockWithManyMembers(t *testing.T) {
 		t.Errorf("got %d texts, want the %d names", len(texts), members)
 	}
 }
+
+func TestImageOfAHookIsOpaque(t *testing.T) {
+	var seen []string
+	for _, text := range ResultTexts(mustParse(t, `[{"type":"image","source":{"data":"OPAQUE"}},{"type":"text","source":{"data":"SEEN"}}]`)) {
+		if !text.IsName {
+			seen = append(seen, text.Value.Text())
+		}
+	}
+	if len(seen) != 1 || seen[0] != "SEEN" {
+		t.Errorf("got %q", seen)
+	}
+}

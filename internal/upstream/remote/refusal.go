@@ -80,20 +80,12 @@ func (c *Conn) advise(r *refusal, resp *http.Response, signsIn bool) *refusal {
 		if err := c.Account.Want(c.Name, challenge); err != nil {
 			c.Warn(err.Error())
 		}
-		advice = fmt.Sprintf("sign in by running `mcpwall login %s` in a terminal, then try again", shellWord(c.Name))
+		advice = fmt.Sprintf("sign in by running `mcpwall login %s` in a terminal, then try again", display.Word(c.Name))
 		if c.Server.HasHeaders() {
 			advice += " (or check the values given with --header)"
 		}
 	}
 	return &refusal{status: r.status, text: r.text + "; " + advice, credentials: true}
-}
-
-// shellWord quotes a name that a shell would not take as one plain word.
-func shellWord(name string) string {
-	if strings.Trim(strings.ToLower(name), "abcdefghijklmnopqrstuvwxyz0123456789._:/@-") == "" {
-		return name
-	}
-	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
 }
 
 // quote returns the start of a server's text, to end an error message with.
