@@ -75,11 +75,15 @@ func printStatus(r *install.Status, env clients.Env) {
 		fmt.Println(paint.Paint(display.Red, "Problem:"), strings.ReplaceAll(display.Lines(problem), "\n", "\n  "))
 	}
 	if bare := r.In(install.Unprotected); bare != nil {
-		advice := "mcpwall init"
-		if slices.ContainsFunc(bare, func(s *clients.Server) bool { return s.Kind == clients.Remote }) {
-			advice += " --remote"
+		advice := ""
+		for _, s := range bare {
+			if s.Obstacle() == nil && s.Kind == clients.Remote {
+				advice = " To change that, run: mcpwall init --remote"
+			} else if s.Obstacle() == nil {
+				advice = cmp.Or(advice, " To change that, run: mcpwall init")
+			}
 		}
-		fmt.Printf("%s unprotected. To change that, run: %s\n", count(len(bare), "server"), advice)
+		fmt.Printf("%s unprotected.%s\n", count(len(bare), "server"), advice)
 	} else if r.In(install.TypeScript) != nil {
 		fmt.Println("To switch from the TypeScript mcpwall, run: mcpwall init")
 	}

@@ -4,15 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
-	"time"
 
 	"github.com/mcpwall/mcpwall/internal/clients/edit"
 	"github.com/mcpwall/mcpwall/internal/display"
-	"github.com/mcpwall/mcpwall/internal/store"
 )
 
 // A Plan collects changes to the files of an Inventory, and writes nothing.
@@ -108,36 +104,4 @@ func writable(path string) error {
 		return errors.New("it is read-only")
 	}
 	return nil
-}
-
-// A Rewrite is a file's text as it was read, and as it is to be. A missing file reads as empty.
-type Rewrite struct {
-	File          string
-	Before, After string
-	Delete        bool
-	Client        *Client  // that has to be restarted, if any
-	Done          []string // what to report once it is written, safe to print
-}
-
-// Write replaces the file in one step, after a backup under home. It refuses if the file no longer
-// holds r.Before, so that what a running client has saved meanwhile is not lost.
-func (r Rewrite) Write(home string) error {
-	return store.Locked(filepath.Join(BackupDir(home), "write"), func() error {
-		target, err := filepath.EvalSymlinks(r.File)
-		if err == nil {
-			name := time.Now().UTC().Format("2006-01-02T15-04-05.000000000Z") + filepath.Ext(r.File)
-			if err := store.WriteFile(filepath.Join(backupsOf(home, target), name), []byte(r.Before)); err != nil {
-				return fmt.Errorf("it cannot be backed up: %w", err)
-			}
-		}
-		switch now, err := readFile(r.File); {
-		case err != nil && !errors.Is(err, fs.ErrNotExist):
-			return err
-		case now != r.Before:
-			return errors.New("another program changed it meanwhile; close that program and try again")
-		case r.Delete:
-			return os.Remove(r.File)
-		}
-		return store.WriteFile(r.File, []byte(r.After))
-	})
 }

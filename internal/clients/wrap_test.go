@@ -210,8 +210,8 @@ func TestCautions(t *testing.T) {
 }
 
 func TestADiffShowsNoSecret(t *testing.T) {
-	shown := []string{`"Authorization": "Bearer ${env:T}"`, `bearer_token_env_var = "T"`, `"REGION": "north"`, `"--header", "X-Key: {{K}}"`}
-	hidden := []string{`"API_KEY": "hunter2"`, `X-Auth='hunter2'`, `"PASSWORD":"a \" hunter2"`, `"TOKEN": "${T:-hunter2}"`, `"DB": "postgres://app:hunter2Vq8@db/app"`}
+	shown := []string{`"Authorization": "Bearer ${env:T}"`, `bearer_token_env_var = "T"`, `"--name", "auth", "--", "srv"`, `"--header", "X-Key: {{K}}"`}
+	hidden := []string{`"API_KEY": "hunter2"`, `X-Auth='hunter2'`, "\"--api-key\",\n  \"hunter2\"", `"PASSWORD":"a \" hunter2"`, `"TOKEN": "${T:-hunter2}"`, `"DB": "postgres://app:hunter2Vq8@db/app"`}
 	diff := Rewrite{After: strings.Join(append(shown, hidden...), ",\n")}.Diff("file")
 	if strings.Contains(diff, "hunter2") || !strings.Contains(diff, strings.Join(shown, ",\n+")) {
 		t.Error(diff)
