@@ -38,7 +38,7 @@ var catalog = [...]format{
 	{"cloudflare-token", "Cloudflare API token or key", "(cfut_|cfat_|cfast_|cfk_)<alnum 40+>"},
 	{"cloudflare-origin-key", "Cloudflare Origin CA key", "(v1.0-)<hex 24>-<hex 140+>"},
 	{"heroku-token", "Heroku API token", "(HRKU-)<url 36+>"},
-	{"vercel-token", "Vercel token or API key", "(vcp_|vci_|vca_|vcr_|vck_)<alnum 24+>"},
+	{"vercel-token", "Vercel token or API key", "(vcp_|vci_|vca_|vcr_|vck_)<url 40+>"},
 	{"vercel-blob-token", "Vercel Blob token", "(vercel_blob_rw_)<word 30+>"},
 	{"netlify-token", "Netlify token", "(nfp_|nfc_|nfo_|nfu_|nfb_)<alnum 30+>"},
 	{"fly-token", "Fly.io token", "(fm1r_|fm1a_|fm2_|fo1_)<mixed 40+>"},
@@ -177,6 +177,8 @@ var catalog = [...]format{
 	{"xata-key", "Xata API key", "(xau_)<alnum 30+>"},
 	{"confluent-secret", "Confluent Cloud API secret", "(cflt)<base64 60>"},
 	{"airtable-token", "Airtable personal access token", "(pat)<alnum 14>.<hex 64>"},
+	{"infura-key", "Infura API key in its URL", "(infura.io/v3/)^<hex 32>"},
+	{"alchemy-key", "Alchemy API key in its URL", "(alchemy.com/v2/)^<url 20+>"},
 	{"mapbox-token", "Mapbox secret token", "(sk.eyJ)<url 20+>.<url 20+>"},
 
 	// Monitoring

@@ -27,25 +27,18 @@ type link struct {
 // readLink follows the punctuation after a name, which ends at text[end], to its value.
 // It knows no one syntax, so it serves env, YAML, JSON (also escaped), ini, XML, flags, tables and source code.
 func readLink(text []byte, end int) (l link, ok bool) {
-	// wantQuote: in code, only a literal is a value. wantWord: the next item is another one, unless it is "value".
-	var wantQuote, wantWord, mayBreak bool
+	var (
+		wantQuote bool // this is code, where only a literal is a value
+		wantWord  bool // the next item is another one, unless a word such as "value" comes first
+		mayBreak  bool // the value may be on the next line
+	)
 	wordEnd := end
 	for i := end; i < min(len(text), end+maxGap); i++ {
-		c, next := text[i], byteAt(text, i+1)
-		if c == '\\' && (next == 'n' || next == 'r') {
-			c, i = '\n', i+1
-		} else if c >= utf8.RuneSelf {
-			switch r, size := utf8.DecodeRune(text[i:]); r {
-			case '：':
-				c, i = ':', i+size-1
-			case '│':
-				c, i = '|', i+size-1
-			}
-		}
+		var c byte
+		c, i = plainByte(text, i)
+		next := byteAt(text, i+1)
 		switch {
 		case c == ' ' || c == '\t' || c == '\\' && (isQuote(next) || next == '\\'):
-		case c == '&' && sieve.HasPrefix(text[i:], "&quot;"):
-			i += len("quot;")
 		case c == '&' && connective(text, i+1) > 0: // &str
 		case l.assigned && isQuote(next) && strings.IndexByte("@bruL", c) >= 0: // a string literal's prefix
 		case l.assigned && c == '[' && (isQuote(next) || next <= ' '): // the first of a list
@@ -54,7 +47,7 @@ func readLink(text []byte, end int) (l link, ok bool) {
 			wantWord = false
 		case c == '{' && (isQuote(next) || next <= ' '): // a block, which may have a value or a default
 			wantWord = true
-		case c == '\\' && (next == '\n' || next == '\r'):
+		case c == '\\' && (next == '\n' || next == '\r'): // a continued line
 			mayBreak = true
 		case c == '\x1b' && next == '[': // a color, as from grep
 			for i += 2; i < min(len(text), end+maxGap) && !letters.Has(text[i]); {
@@ -70,9 +63,9 @@ func readLink(text []byte, end int) (l link, ok bool) {
 			if mayBreak = true; next == '-' {
 				i++
 			}
-		case c == '=' && i == wordEnd && next != '=' && next != '>' && next != '\\' && next > ' ' && !isQuote(next):
+		case c == '=' && i == wordEnd && next != '=' && next != '>' && next != '\\' && next > ' ' && !isQuote(next): // NAME=value
 			return link{start: i + 1, assigned: true, tight: true}, true
-		case c == '=' || c == ':' || c == '>':
+		case c == '=' || c == ':' || c == '>': // also :=, =>, == and ::
 			wantQuote = c == '=' && (l.assigned || next == '>') || c == ':' && next == ':' || wantQuote && l.assigned
 			if l.assigned, mayBreak = true, c == '>' && !wantQuote; c == ':' && next == '-' { // ${NAME:-value}
 				i++
@@ -84,11 +77,11 @@ func readLink(text []byte, end int) (l link, ok bool) {
 			case '!':
 				i += len("![CDATA[")
 			}
-		case c == ',' && !l.assigned:
+		case c == ',' && !l.assigned: // set("name", "value")
 			wantQuote, wantWord = true, wantWord || !isQuote(text[i-1])
-		case (c == '(' || c == '?' || c == '|' && next == '|') && !l.assigned:
+		case (c == '(' || c == '?' || c == '|' && next == '|') && !l.assigned: // a call or a fallback
 			wantQuote, mayBreak = true, true
-		case (c == ']' || c == '|' || c == '[' && next == ']') && !l.assigned || c == '*' && (next == '*' || text[i-1] == '*'):
+		case (c == ']' || c == '|' || c == '[' && next == ']') && !l.assigned || c == '*' && (next == '*' || text[i-1] == '*'): // an index, a table, bold
 		case connective(text, i) > 0:
 			wordEnd = connective(text, i)
 			wantWord = wantWord && !sieve.ContainsAny(text[i:wordEnd], []string{"value", "string", "default"})
@@ -101,6 +94,18 @@ func readLink(text []byte, end int) (l link, ok bool) {
 		}
 	}
 	return l, false
+}
+
+// plainByte returns the byte that text[i:] stands for between a name and its value, and the last position of its spelling.
+func plainByte(text []byte, i int) (byte, int) {
+	if c := text[i]; c == '\\' || c == '&' || c >= utf8.RuneSelf {
+		for _, s := range [...][2]string{{`\n`, "\n"}, {`\r`, "\n"}, {"&quot;", " "}, {"：", ":"}, {"│", "|"}} {
+			if bytes.HasPrefix(text[i:], []byte(s[0])) {
+				return s[1][0], i + len(s[0]) - 1
+			}
+		}
+	}
+	return text[i], i
 }
 
 // labelEnd returns the position of the colon after a label at text[i:], as in "Key 2:" or "token for staging:", or 0.

@@ -3,7 +3,7 @@ package secret
 import "bytes"
 
 // stems start the words that make a name sound secret.
-var stems = [...]string{"key", "token", "secret", "pass", "pwd", "auth", "cred", "_pat", "_pw", "psk", "_salt", "mnemonic"}
+var stems = [...]string{"key", "token", "secret", "pass", "pwd", "auth", "cred", "_pat", "_pw", "psk", "_salt", "mnemonic", "bindpw", "rootpw"}
 
 const (
 	// keyQualifiers make a key a secret one. Most keys are not: cacheKey, issueKey, fileKey.
@@ -132,6 +132,20 @@ func (n name) runTogether() bool {
 	return last >= 0 && letters.Has(n.head[last]) && (lowers.Has(n.word[0]) || uppers.Has(n.head[last]) && uppers.Has(n.word[1]))
 }
 
+// senseWith settles the senses that depend on how the name is tied to its value.
+func (n name) senseWith(l link, isFlag bool) sense {
+	switch s := n.sense(); {
+	case s == ambiguous && l.tight:
+		return password
+	case s == ambiguous && !n.isVariable() && l.assigned:
+		return phrase
+	case s == ambiguous, s == vague && listed(" auth ", n.word) && !l.assigned && !isFlag: // "fix auth 9f8e7d6c5b4a"
+		return ordinary
+	default:
+		return s
+	}
+}
+
 // sense returns what the whole name says of its value.
 func (n name) sense() sense {
 	variable := n.isVariable()
@@ -178,7 +192,7 @@ func (n name) wordSense(variable bool) sense {
 		}
 	case listed(" secret secrets ", n.word), listed(" salt ", n.word) && variable:
 		return phrase
-	case listed(" password passwords passwd passwort passphrase passcode mnemonic ", n.word):
+	case listed(" password passwords passwd passwort passphrase passcode mnemonic bindpw rootpw ", n.word):
 		return password
 	case listed(" pass pw pwd ", n.word): // not bypass, nor the shell's OLDPWD
 		if _, before := cutLastWord(n.head); len(before) == 0 || n.head[len(n.head)-1] == ' ' {

@@ -191,20 +191,3 @@ func startsWord(text []byte, at int) bool {
 			(text[at-1] == 'm' || text[at-1] == 'K')
 	}
 }
-
-// inName reports whether text[start:end] is a piece of a longer name, like cache-key-… or key-….json.
-func inName(text []byte, start, end int) bool {
-	extension := lowers.Skip(text[:min(len(text), end+6)], end+1)
-	return byteAt(text, start-1) == '-' && alnums.Has(byteAt(text, start-2)) ||
-		byteAt(text, end) == '.' && extension > end+2 && !alnums.Has(byteAt(text, extension))
-}
-
-// inBlob reports whether text[start:end] is only a piece of encoded data, where any short prefix turns up by chance.
-func inBlob(text []byte, start, end int) bool {
-	const enough = 24
-	data := func(b []byte) bool {
-		return len(b) == enough && eitherOf.Skip(b, 0) == enough && uuids.Skip(b, 0) < enough/2 &&
-			!bytes.Contains(b, []byte("=")) && bytes.ContainsAny(b, "ABCDEFGHIJKLMNOPQRSTUVWXYZ") && wordiness(b) < randomBelow
-	}
-	return data(text[max(start-enough, 0):start]) || end < len(text) && text[end] == '+' && data(text[end:min(end+enough, len(text))])
-}

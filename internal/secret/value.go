@@ -44,7 +44,10 @@ func (s *Search) Member(key string, text []byte) {
 	}
 }
 
-const minPassword = 6
+const (
+	minPassword = 6
+	minPlain    = 12 // of letters only. Shorter ones are mostly a local service's own name
+)
 
 // value judges what l points at. The name is in text too, unless it is a JSON member's.
 func (s *Search) value(text []byte, n name, l link, isMember bool) {
@@ -63,9 +66,8 @@ func (s *Search) value(text []byte, n name, l link, isMember bool) {
 	if sense == password {
 		slot = namedPassword
 	}
-	if size := bytes.IndexByte(sample[l.start:], l.quote); size > 0 && isQuote(l.quote) && n.isVariable() &&
-		isFreeText(sample[l.start:l.start+size], sense == password && l.quote != '`' && byteAt(text, l.start-2) == '=' && words.Has(byteAt(text, l.start-3))) {
-		s.addValue(slot, text, l.start, l.start+size)
+	if end := freeTextEnd(sample, l, sense); end > 0 && n.isVariable() {
+		s.addValue(slot, text, l.start, end)
 		return
 	}
 	// A setting is written in a config file or on a command line, where a bare word is a value and not a variable.
@@ -77,7 +79,7 @@ func (s *Search) value(text []byte, n name, l link, isMember bool) {
 		return
 	}
 	next := byteAt(text, end)
-	endsWell := next == l.quote || strings.IndexByte("\\\r\x00", next) >= 0 || next == ',' && len(value) >= minCertain
+	endsWell := next == l.quote || strings.IndexByte("\\\r\x00", next) >= 0 || (next == ',' || next == '\n') && len(value) >= minCertain
 	if cut := end > l.start+sampleSize-4; !cut && (l.quote != 0 && !endsWell || l.quote == 0 && isCode(value, next, n, l)) {
 		return
 	}
@@ -96,7 +98,7 @@ func isChosen(value []byte, n name, l link, isMember bool, rest []byte) bool {
 	case isStock(value) || value[0] == '/':
 		return false
 	case l.tight && n.isVariable(): // only here is a plain word not a label, a type or a variable
-		return mixed || len(n.word) > len("PWD") && alnums.Skip(value, 0) == len(value)
+		return mixed || digits.Skip(value, 0) == len(value) || len(value) >= minPlain && letters.Skip(value, 0) == len(value)
 	case l.tight || isMember:
 		return mixed
 	case l.quote != 0: // a config file looks like a test's source, so the value has to tell them apart
@@ -105,55 +107,38 @@ func isChosen(value []byte, n name, l link, isMember bool, rest []byte) bool {
 	return mixed && l.assigned && endsLine(rest)
 }
 
-// senseWith settles the senses that depend on how the name is tied to its value.
-func (n name) senseWith(l link, isFlag bool) sense {
-	switch s := n.sense(); {
-	case s == ambiguous && l.tight:
-		return password
-	case s == ambiguous && !n.isVariable() && l.assigned:
-		return phrase
-	case s == ambiguous, s == vague && listed(" auth ", n.word) && !l.assigned && !isFlag: // "fix auth 9f8e7d6c5b4a"
-		return ordinary
-	default:
-		return s
+// freeTextEnd returns the end of a quoted secret that may have spaces in it, or 0. That is a passphrase
+// in NAME="…", or 64 random printable characters, as WordPress makes them.
+func freeTextEnd(text []byte, l link, s sense) int {
+	size := bytes.IndexByte(text[l.start:], l.quote)
+	if l.quote != '"' && l.quote != '\'' || size < minPassword {
+		return 0
 	}
+	value := text[l.start : l.start+size]
+	var ok bool
+	if s == password && byteAt(text, l.start-2) == '=' && words.Has(byteAt(text, l.start-3)) {
+		ok = alnums.Has(value[0]) && size >= minPlain && !bytes.ContainsAny(value, "`$") && !isPlaceholder(value) && !isPublic(value) &&
+			!isStock(value) && !sieve.ContainsAny(value, []string{"password", "phrase", "mnemonic"})
+	} else if symbols := size - count(value, &tokenBytes); size == 64 {
+		ok = symbols > 4 && symbols < size/2 && isRandom(value) && !bytes.Contains(value, []byte("a-z"))
+	}
+	if !ok || bytes.ContainsAny(value, "\r\n") {
+		return 0
+	}
+	return l.start + size
 }
 
-// isID reports whether value, under this name, only identifies something.
-func (n name) isID(value []byte, s sense, l link) bool {
-	if s == padded {
-		return len(value) < 44 || value[len(value)-1] != '='
-	}
-	if hexes.Skip(value, 0) < len(value) {
-		return (s == vague || !l.assigned) && len(value) == 36 && value[8] == '-' && uuids.Skip(value, 0) == 36
-	}
-	isFingerprint := len(value) <= 40 && count(value, &lowers) == 0 && n.qualifiedBy(" signing ")
-	isChecksum := len(value) == 40 && string(n.word) == "Auth" // of FirebaseAuth, in a lock file
-	isObjectID := len(value) == 24 && s == vague && !l.assigned
-	return isFingerprint || isChecksum || isObjectID
-}
-
-// isFreeText reports whether a variable's quoted value is a secret that may have spaces in it:
-// a passphrase, where one is expected, or random printable characters, as WordPress makes them.
-func isFreeText(value []byte, passphrase bool) bool {
-	if len(value) < minPassword || value[0] == '$' || bytes.ContainsAny(value, "\r\n") {
-		return false
-	}
-	if passphrase {
-		return !isPlaceholder(value) && !isPublic(value) && !isStock(value) && !bytes.ContainsAny(value, "`$") &&
-			!sieve.ContainsAny(value, []string{"password", "phrase", "mnemonic"})
-	}
-	symbols := len(value) - count(value, &tokenBytes)
-	return len(value) == 64 && symbols > 4 && symbols < 32 && isRandom(value) && !bytes.Contains(value, []byte("a-z"))
-}
-
-// addList records text[start:end], and the values of the same length that follow it in a list.
+// addList records text[start:end], and the values of the same length that follow it in a list or on its next lines.
 func (s *Search) addList(slot int, text []byte, start, end int) {
+	const wrappedLine = 64 // of base64
 	separators := sieve.Set{1<<'\t' | 1<<'\n' | 1<<'\r' | 1<<' ' | 1<<'"' | 1<<'\'' | 1<<',' | 1<<'-'}
 	for size := end - start; ; {
 		s.addValue(slot, text, start, end)
+		if bytes.HasPrefix(text[end:], []byte(`\n`)) {
+			end += len(`\n`)
+		}
 		start = separators.Skip(text[:min(len(text), end+maxName)], end)
-		isItem := bytes.ContainsAny(text[end:start], ",-")
+		isItem := bytes.ContainsAny(text[end:start], ",-") || size >= wrappedLine && hexes.Skip(text[:min(len(text), start+size)], start) < start+size
 		end = eitherOf.Skip(text[:min(len(text), start+size+1)], start)
 		if item := text[start:end]; !isItem || size < minCertain || len(item) != size || !isRandom(item) ||
 			bytes.IndexByte(item[:size-2], '=') >= 0 || bytes.IndexByte(text[end:min(len(text), end+2)], ':') >= 0 {
@@ -173,51 +158,4 @@ func startsLine(text []byte, at int, l link) bool {
 func endsLine(rest []byte) bool {
 	rest = bytes.TrimLeft(rest, " \t")
 	return len(rest) == 0 || strings.IndexByte("\r\n#<\\", rest[0]) >= 0
-}
-
-// isCode reports whether an unquoted value, followed by next, is an expression.
-func isCode(value []byte, next byte, n name, l link) bool {
-	if l.tight && n.isVariable() {
-		return false
-	}
-	if next == '(' || next == '[' || next == '{' || isQuote(next) && !l.tight && len(value) < minCertain {
-		return true
-	}
-	if digits.Has(value[0]) {
-		return false
-	}
-	// A call, an index or a path of short names. Random values have longer parts.
-	operand := words.Skip(value, 0)
-	if !l.tight && (value[0] == '$' || value[0] == '!' && value[1] == '!' || bytes.Count(value, []byte("_")) > 1 && count(value, &uppers)*count(value, &lowers) == 0) {
-		return true
-	}
-	if operand < len(value) && strings.IndexByte("([{.,:=|?&*});", value[operand]) >= 0 {
-		random := sieve.Run{Set: eitherOf, Len: minCertain}
-		start := random.Index(value, 0)
-		return operand == 0 || operand < 5 && value[operand] == '[' || (start < 0 || !isRandom(value[start:eitherOf.Skip(value, start)])) &&
-			(wordiness(value[:operand]) > randomBelow || operand <= 2 || value[operand] == '.')
-	}
-	return (next == ',' || next == ';' || next == ')') && !l.tight && len(value) < minCertain+4
-}
-
-// isPublic reports whether value is a reference, a digest, a version, a date or a public key.
-func isPublic(value []byte) bool {
-	for _, prefix := range [...]string{
-		"arn:", "urn:", "vault:", "projects/", "sha1-", "sha256", "sha384-", "sha512", "md5", "h1:", "$2a$", "$2b$", "$2y$", "$argon2",
-		"$6$", "$5$", "$1$", "$y$", "pbkdf2", "scrypt", "{ssha}", "enc[", "enc(", "pk_live_", "pk_test_", "pk.eyj", "phc_",
-		"sb_publishable_", "age1", "aaaab3nza", "aaaac3nza", "-----", "./", "../", "~/", "npm:", "file:", "workspace:",
-	} {
-		if value[0]|0x20 == prefix[0]|0x20 && sieve.HasPrefix(value, prefix) {
-			return true
-		}
-	}
-	unsigned := bytes.TrimLeft(value, "v^~")
-	if major := digits.Skip(unsigned, 0); major > 0 && major < 4 && byteAt(unsigned, major) == '.' && byteAt(unsigned, digits.Skip(unsigned, major+1)) == '.' {
-		return true
-	}
-	isAddress := len(value) == 42 && sieve.HasPrefix(value, "0x")
-	isPath := value[0] == '/' && (wordiness(value) > randomBelow || listed(" tmp var home users run etc opt mnt ", value[1:letters.Skip(value, 1)])) || len(value) > 2 && value[1] == ':' && value[2] == '\\'
-	isFile := bytes.IndexByte(value, '/') >= 0 && listed(" json yml yaml txt csv pem key png jpg pdf js zip ", value[bytes.LastIndexByte(value, '.')+1:])
-	isDate := digits.Skip(value, 0) == 4 && byteAt(value, 4) == '-' && digits.Skip(value, 5) == 7 && byteAt(value, 7) == '-'
-	return isAddress || isDate || isFile || isPath || bytes.Contains(value, []byte("://"))
 }
