@@ -3,6 +3,7 @@ package audit
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -182,8 +183,8 @@ func TestFailureIsToldOnceAndWritingResumes(t *testing.T) {
 		"a file in place of the folder": func(dir string) (string, error) { return dir, os.WriteFile(dir, nil, 0o600) },
 		"a full disk": func(dir string) (string, error) {
 			path := filepath.Join(dir, fileName(noon))
-			if _, err := os.Stat("/dev/full"); err != nil {
-				return "", err
+			if runtime.GOOS != "linux" {
+				return "", errors.New("only Linux has /dev/full")
 			}
 			_ = os.Mkdir(dir, 0o700)
 			return path, os.Symlink("/dev/full", path)
