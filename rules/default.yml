@@ -211,7 +211,7 @@ rules:
       - {tool: "{push,push[-_A-Z]*,*{git,remote}?push,*gitPush,*update?ref*}", arguments: {force: {pattern: "true"}}}
       - {tool: "*{push,Push}*", arguments: {forceWithLease: {pattern: "true"}}}
       - {tool: "*{push,Push}*", arguments: {force_with_lease: {pattern: "true"}}}
-      - {tool: "{push,*git*push,*git*Push}", arguments: {_any_value: {regex: '^(\+\S+|-f|--force\S*|--mirror|:main|:master)$'}}}
+      - {tool: "{push,*git*push,*git*Push}", arguments: {_any_value: {pattern: "{+[! ]**,-f,--force*,--mirror,:main,:master}"}}}
       - {tool: "{push,*git*push,*git*Push}", arguments: {delete: {pattern: "true"}, branch: {pattern: "{main,master}"}}}
     action: ask
     message: A force push can destroy other people's commits. Push to a new branch, or have the user confirm.
@@ -253,7 +253,7 @@ exceptions:
   - rule: block-mcpwall-commands
     match:
       command: {program: mcpwall, flags: [-h, --help, --dry-run]}
-      arguments: {command: {regex: "^[^=]*$"}} # not --dry-run=false
+      arguments: {command: {pattern: "!**=**"}} # not --dry-run=false
 
 outbound_rules:
   - name: withhold-planted-tools

@@ -20,11 +20,7 @@ func NewNotUnder(dir string, env *paths.Env) (*NotUnder, error) {
 	if err != nil {
 		return nil, err
 	}
-	// With no project the set stays empty, and nothing is under it.
-	set := &pathSet{env: env}
-	if !strings.HasPrefix(dir, paths.Nowhere) && (env.Project != "" || env.Rooted(dir)) {
-		set.patterns = []string{strings.TrimSuffix(quotePath(dir), "/") + "/**"}
-	}
+	set := &pathSet{env: env, patterns: []string{strings.TrimSuffix(quotePath(dir), "/") + "/**"}}
 	return &NotUnder{env, Path{notIn: set, access: shell.Read}}, nil
 }
 

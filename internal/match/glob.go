@@ -24,8 +24,11 @@ const (
 	All Mode = true
 )
 
-// maxAlternatives bounds what the braces of one pattern may expand to.
-const maxAlternatives = 4096
+// Bounds on the braces of one pattern, and on what they may expand to.
+const (
+	maxBraces       = 256
+	maxAlternatives = 4096
+)
 
 // A Glob matches whole strings. The zero Glob matches nothing.
 type Glob struct {
@@ -91,23 +94,57 @@ func QuoteGlob(literal string) string {
 // parse checks a pattern, takes off its leading "!" and expands its braces.
 func parse(pattern string) (alternatives []string, negated bool, err error) {
 	body, negated := strings.CutPrefix(pattern, "!")
-	if !doublestar.ValidatePattern(body) {
-		return nil, false, fmt.Errorf(`bad glob %q: close each [ and {, or put \ before it to mean the character`, pattern)
+	if err := validate(body); err != nil {
+		return nil, false, err
 	}
-	if alternatives = expandBraces(nil, body); len(alternatives) > maxAlternatives {
-		return nil, false, fmt.Errorf("glob %q has more than %d alternatives: use a wildcard", pattern, maxAlternatives)
-	}
-	return alternatives, negated, nil
+	return expandBraces(nil, body), negated, nil
 }
 
-// expandBraces appends the alternatives of a valid pattern. It stops just past maxAlternatives.
+func validate(pattern string) error {
+	switch {
+	case !doublestar.ValidatePattern(pattern):
+		return fmt.Errorf(`bad glob %q: close each [ and {, or put \ before it to mean the character`, pattern)
+	case Alternatives(pattern) > maxAlternatives || strings.Count(pattern, "{") > maxBraces:
+		return fmt.Errorf("glob %.200q has more than %d alternatives or %d braces: use a wildcard", pattern, maxAlternatives, maxBraces)
+	}
+	return nil
+}
+
+// Alternatives bounds the number of plain patterns that a glob stands for. Each choice in braces
+// makes one, and a ** that shares a name with other text makes two.
+func Alternatives(glob string) float64 {
+	type group struct{ before, choices float64 }
+	var open []group
+	count, inClass := 1.0, false
+	for i := 0; i < len(glob); i++ {
+		switch c, last := glob[i], len(open)-1; {
+		case c == '\\':
+			i++
+		case c == '[' || inClass:
+			inClass = c != ']'
+		case c == '{':
+			open, count = append(open, group{before: count}), 1
+		case c == ',' && last >= 0:
+			open[last].choices, count = open[last].choices+count, 1
+		case c == '}' && last >= 0:
+			open, count = open[:last], open[last].before*(open[last].choices+count)
+		case strings.HasPrefix(glob[i:], "**") && (i > 0 && glob[i-1] != '/' || i+2 < len(glob) && glob[i+2] != '/'):
+			count *= 2
+		case c == '*' && i+1 < len(glob) && strings.IndexByte("{,}", glob[i+1]) >= 0:
+			count *= 2 // the braces may put another star beside it
+		}
+	}
+	return count
+}
+
+// expandBraces appends the alternatives of a valid pattern.
 func expandBraces(dst []string, pattern string) []string {
 	if !strings.Contains(pattern, "{") {
 		return append(dst, pattern)
 	}
 	choices := make([]string, 0, 16)
 	open, start, depth := 0, 0, 0
-	for i := 0; i < len(pattern) && len(dst) <= maxAlternatives; i = next(pattern, i) {
+	for i := 0; i < len(pattern); i = next(pattern, i) {
 		switch c := pattern[i]; {
 		case c == '{':
 			if depth++; depth == 1 {
@@ -147,7 +184,7 @@ func next(pattern string, i int) int {
 func splitDoubleStars(pattern string) []string {
 	done := []string{""}
 	from := 0
-	for i := 0; i < len(pattern) && len(done) < maxAlternatives; i = next(pattern, i) {
+	for i := 0; i < len(pattern); i = next(pattern, i) {
 		if !strings.HasPrefix(pattern[i:], "**") || i < from {
 			continue
 		}

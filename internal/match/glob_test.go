@@ -102,6 +102,9 @@ func FuzzGlob(f *testing.F) {
 				t.Fatalf("the quoted form of %q is not literal", text)
 			}
 		}
+		if g, err := Value(pattern); err == nil && float64(len(g.routes)) > Alternatives(strings.TrimPrefix(pattern, "!")) {
+			t.Fatalf("%q has %d routes, which is past its bound", pattern, len(g.routes))
+		}
 		if _, _, err := parse(pattern); err == nil && newSegments(pattern).match(text) && !patternSketch(pattern).within(pathSketch(text)) {
 			t.Fatalf("%q matches %q, but its sketch turns it away", pattern, text)
 		}
@@ -111,4 +114,22 @@ func FuzzGlob(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAlternatives(t *testing.T) {
+	for glob, want := range map[string]float64{
+		"a": 1, "**/a/**": 1, "{a,b}/{c,d,e}": 6, "{a,{b,c}{d,e},}": 6, `\{a,b\}[{,]`: 1, "a**b/**c": 4,
+	} {
+		if got := Alternatives(glob); got != want {
+			t.Errorf("Alternatives(%q) = %v, want %v", glob, got, want)
+		}
+	}
+}
+
+func TestGlobsThatWouldExplodeAreRefused(t *testing.T) {
+	for _, pattern := range []string{strings.Repeat("{a,b}", 13), strings.Repeat("{*}{*}a", 30), strings.Repeat("{a}", 100_000)} {
+		if _, err := NewPath([]string{pattern}, nil, nil, home()); err == nil {
+			t.Errorf("%.20s… is accepted", pattern)
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -14,7 +15,7 @@ import (
 // A pathSet is a list of path patterns, held against one reading at a time.
 type pathSet struct {
 	env           *paths.Env
-	patterns      []string   // each starts with a root or with **, and has no braces
+	patterns      []string   // checked, and with their variables substituted
 	negations     []*pathSet // one for each pattern that starts with "!"
 	exact, folded lazyRoutes
 }
@@ -38,21 +39,20 @@ func newPathSet(patterns []string, env *paths.Env) (*pathSet, error) {
 		if body == "" {
 			return nil, fmt.Errorf("empty path pattern %q: write a glob such as \"**/.env\"", written)
 		}
-		alternatives, err := pathAlternatives(body, env)
+		pattern, err := pathPattern(body, env)
 		if err != nil {
 			return nil, err
 		}
 		if negated {
-			set.negations = append(set.negations, &pathSet{env: env, patterns: alternatives})
+			set.negations = append(set.negations, &pathSet{env: env, patterns: []string{pattern}})
 		} else {
-			set.patterns = append(set.patterns, alternatives...)
+			set.patterns = append(set.patterns, pattern)
 		}
 	}
 	return set, nil
 }
 
-// pathAlternatives expands a pattern's variables and braces, and starts relative ones from the project.
-func pathAlternatives(pattern string, env *paths.Env) ([]string, error) {
+func pathPattern(pattern string, env *paths.Env) (string, error) {
 	if isBackslashed(pattern) {
 		pattern = strings.ReplaceAll(pattern, `\`, "/")
 	}
@@ -60,17 +60,21 @@ func pathAlternatives(pattern string, env *paths.Env) ([]string, error) {
 		pattern += "**" // a folder with what is in it, as in .gitignore
 	}
 	text, err := substitute(pattern, quotePath, env)
-	if err != nil {
-		return nil, err
+	return text, cmp.Or(err, validate(text))
+}
+
+// alternatives expands the patterns' braces, and starts relative ones from the project.
+func (s *pathSet) alternatives() (all []string) {
+	for _, pattern := range s.patterns {
+		all = expandBraces(all, pattern)
 	}
-	alternatives, _, err := parse(text)
-	for i, alternative := range alternatives {
-		if !strings.HasPrefix(alternative, "**") && !env.Rooted(alternative) {
-			project, _ := env.Substitute("${PROJECT_DIR}/", quotePath)
-			alternatives[i] = project + alternative
+	for i, alternative := range all {
+		if !strings.HasPrefix(alternative, "**") && !s.env.Rooted(alternative) {
+			project, _ := s.env.Substitute("${PROJECT_DIR}/", quotePath)
+			all[i] = project + alternative
 		}
 	}
-	return slices.DeleteFunc(alternatives, func(a string) bool { return strings.HasPrefix(a, paths.Nowhere) }), err
+	return slices.DeleteFunc(all, func(a string) bool { return strings.HasPrefix(a, paths.Nowhere) })
 }
 
 // substitute refuses the one variable that is easily written without its braces and then means nothing.
@@ -102,11 +106,12 @@ func (s *pathSet) routes(fold bool) *lazyRoutes {
 		lazy = &s.folded
 	}
 	lazy.once.Do(func() {
-		lazy.routes, lazy.needs = make([]route, 0, len(s.patterns)), make([]sketch, 0, len(s.patterns))
+		patterns := s.alternatives()
+		lazy.routes, lazy.needs = make([]route, 0, len(patterns)), make([]sketch, 0, len(patterns))
 		add := func(text string) {
 			lazy.routes, lazy.needs = append(lazy.routes, route{pattern: text}), append(lazy.needs, patternSketch(text))
 		}
-		for _, pattern := range s.patterns {
+		for _, pattern := range patterns {
 			for _, text := range s.spellings(pattern) {
 				if fold {
 					text = paths.Fold(text)

@@ -281,16 +281,6 @@ func TestChanged(t *testing.T) {
 	}
 }
 
-func TestAlternatives(t *testing.T) {
-	for glob, want := range map[string]float64{
-		"a": 1, "**/a/**": 1, "{a,b}/{c,d,e}": 6, "{a,{b,c}{d,e},}": 6, `\{a,b\}[{,]`: 1, "a**b/**c": 4,
-	} {
-		if got := alternatives(glob); got != want {
-			t.Errorf("alternatives(%q) = %v, want %v", glob, got, want)
-		}
-	}
-}
-
 // FuzzLoad takes its input as an untrusted project file: whatever it says, no verdict is looser and
 // no log setting is other than without it.
 func FuzzLoad(f *testing.F) {

@@ -179,7 +179,8 @@ rules:
 		"t":                              {Action: Ask, Message: "No rule allows this, and default_action is ask. The user can add an allow rule.", Origin: at + ":2"},
 		"tools/list":                     {Action: Allow},
 	} {
-		if got := p.Request(call(t, text)); got != want {
+		got := p.Request(call(t, text))
+		if got.RuleID = ""; got != want {
 			t.Errorf("%s: got %+v, want %+v", text, got, want)
 		}
 	}
