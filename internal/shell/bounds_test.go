@@ -3,6 +3,7 @@ package shell
 import (
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -92,10 +93,7 @@ func FuzzScript(f *testing.F) {
 	}
 	env := testEnv()
 	f.Fuzz(func(t *testing.T, text string) {
-		loose := func(d dialect) Result {
-			return analyze(text, env, func(a *analyzer, text string) { a.loose(text, d) })
-		}
-		for _, r := range []Result{Script(text, env), Code(text, env), Argv(strings.Fields(text), env), loose(powerShell), loose(cmd)} {
+		for _, r := range everyReading(text, env) {
 			for _, p := range r.Paths {
 				if p.Command >= len(r.Commands) || p.Access == 0 {
 					t.Errorf("bad path %+v", p)
@@ -109,4 +107,30 @@ func FuzzScript(f *testing.F) {
 			}
 		}
 	})
+}
+
+// The readers for PowerShell, cmd and inline code are written by hand. Short runs of their
+// tokens reach the ends of text that a fuzzer is slow to find.
+func TestShortTextsEndWithinTheBounds(t *testing.T) {
+	tokens := strings.Split("a|b.c|.|::|->|$|%|(|)|[|]|{|}|'|\"|`|\\|^|@|#|=|,|+|/|<|>|&|;| |\n|-|~|for | in |new |eval|gci ", "|")
+	tokens = append(tokens, "|")
+	env, r := testEnv(), rand.New(rand.NewPCG(1, 2))
+	for range 20_000 {
+		var text string
+		for range 1 + r.IntN(8) {
+			text += tokens[r.IntN(len(tokens))]
+		}
+		for _, result := range everyReading(text, env) {
+			if result.Unreadable != "" {
+				t.Fatalf("%q: %s", text, result.Unreadable)
+			}
+		}
+	}
+}
+
+func everyReading(text string, env Env) []Result {
+	loose := func(d dialect) Result {
+		return analyze(text, env, func(a *analyzer, text string) { a.loose(text, d) })
+	}
+	return []Result{Script(text, env), Code(text, env), Argv(strings.Fields(text), env), loose(powerShell), loose(cmd)}
 }

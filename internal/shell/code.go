@@ -88,6 +88,7 @@ func (r *codeReader) items() (values []string) {
 		panic(exceeded(tooDeep))
 	}
 	for start := r.rest; r.rest != ""; {
+		r.spend(0, 1)
 		switch c := r.rest[0]; {
 		case c == ')' || c == ']' || c == '}':
 			r.take(1)
@@ -98,7 +99,7 @@ func (r *codeReader) items() (values []string) {
 			r.until("*/")
 		case c == '\\':
 			r.take(2)
-		case c == '.' && len(r.rest) > 1 && isLetter(r.rest[1]): // a chain of calls, continued
+		case r.beforeLetter("."): // a chain of calls, continued
 			r.mention(r.members(opaque, ""))
 		case r.skip("==") || r.skip("!=") || r.skip("in "):
 			r.while(func(c byte) bool { return c == '=' || isBlank(c) })
@@ -247,12 +248,11 @@ func (r *codeReader) members(value, name string) string {
 			if r.mention(r.items()...); value == environment {
 				value = r.value(key)
 			}
-		case len(r.rest) > 2 && (r.at(".") && isLetter(r.rest[1]) || (r.at("::") || r.at("->")) && isLetter(r.rest[2])):
+		case r.beforeLetter(".") || r.beforeLetter("::") || r.beforeLetter("->"):
 			r.while(func(c byte) bool { return !isLetter(c) })
 			if name = r.name(); r.backticks {
 				r.skip("?") // Ruby's exist?
 			}
-		case r.at("("):
 		default:
 			return value
 		}

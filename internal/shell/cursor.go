@@ -7,6 +7,11 @@ type cursor struct{ rest string }
 
 func (c *cursor) at(prefix string) bool { return strings.HasPrefix(c.rest, prefix) }
 
+// beforeLetter reports whether prefix and a letter come next.
+func (c *cursor) beforeLetter(prefix string) bool {
+	return len(c.rest) > len(prefix) && c.at(prefix) && isLetter(c.rest[len(prefix)])
+}
+
 // skip reads prefix if it comes next.
 func (c *cursor) skip(prefix string) (ok bool) {
 	c.rest, ok = strings.CutPrefix(c.rest, prefix)

@@ -38,6 +38,9 @@ func (a *analyzer) handle(c *call) (done bool) {
 		if a.missing != "" {
 			a.status = exited
 		}
+	case "succeeds":
+		a.status = succeeded
+		return false
 	case "set":
 		a.setBuiltin(c)
 	case "shift":
@@ -152,6 +155,9 @@ func (a *analyzer) read(c *call) {
 	if c.Program != "read" {
 		a.set(names[0], input...)
 		return
+	}
+	if len(input) > maxWorlds/2 && len(names) == 1 { // too many to tell apart; a path stands for each of its lines
+		input = []string{strings.Join(input, "\n")}
 	}
 	start := a.world
 	var worlds []world

@@ -1,14 +1,17 @@
 package shell
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
 )
 
 func findFunction(owner, name string) *row {
-	if known := functions.find(strings.ToLower(owner + "." + name)); known != nil {
-		return known
+	if owner != "" {
+		if known := cmp.Or(functions.find(strings.ToLower(owner+"."+name)), functions.find("."+strings.ToLower(name))); known != nil {
+			return known
+		}
 	}
 	if name == "Function" { // JavaScript's constructor, not its keyword
 		name = "eval"

@@ -329,7 +329,7 @@ func (r *wordReader) variableName() string {
 
 // members follows .Property, .Method(…) and ::Method(…) after a PowerShell value.
 func (r *wordReader) members(value string) string {
-	for r.dialect == powerShell && len(r.rest) > 2 && (r.at(".") && isLetter(r.rest[1]) || r.at("::")) {
+	for r.dialect == powerShell && (r.beforeLetter(".") || r.beforeLetter("::")) {
 		r.while(func(c byte) bool { return c == '.' || c == ':' })
 		if name := r.while(isNameByte); r.skip("(") {
 			code := codeReader{analyzer: r.analyzer}

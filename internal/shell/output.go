@@ -93,11 +93,11 @@ func (a *analyzer) fill(output string, operands []string) string {
 	})
 }
 
-// listsFilesHere reports whether text is what a search below the working directory prints.
+// listsFilesHere reports whether text is bare names, or what a search below the working directory prints.
 func listsFilesHere(text string) bool {
 	for line := range strings.Lines(text) {
 		line = strings.TrimPrefix(line, "./")
-		if !marked(line) || hasUnknown(line) || isRooted(line) || strings.Contains(line, "..") {
+		if !marked(line) && strings.Contains(line, "/") || hasUnknown(line) || isRooted(line) || strings.Contains(line, "..") {
 			return false
 		}
 	}

@@ -63,12 +63,15 @@ func (a *analyzer) compound(command syntax.Command) {
 	case *syntax.CaseClause:
 		a.text(c.Word)
 		start := a.world
-		worlds := a.outcome()
+		var worlds []world
+		unmatched := a.outcome()
 		for _, item := range c.Items {
-			a.fields(item.Patterns)
+			if slices.Contains(a.fields(item.Patterns), wild+"*") {
+				unmatched = nil
+			}
 			worlds = append(worlds, a.step([]world{start}, func() { a.list(item.Stmts) })...)
 		}
-		a.resume(worlds)
+		a.resume(append(unmatched, worlds...))
 	case *syntax.FuncDecl:
 		if c.Name != nil {
 			a.define(c.Name.Value, &function{body: c.Body})
