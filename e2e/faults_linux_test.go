@@ -106,6 +106,29 @@ func TestAClientThatStopsReading(t *testing.T) {
 			t.Errorf("mcpwall held %d MB", peak>>20)
 		}
 	})
+	t.Run("standard error, and ends mcpwall", func(t *testing.T) {
+		t.Parallel()
+		s := newSandbox(t)
+		unread, stderr, err := os.Pipe()
+		must(t, err)
+		defer unread.Close()
+		defer stderr.Close()
+		cmd := s.command(s.wrap(s.mock(mockScript{}).command)...)
+		cmd.Stderr = stderr
+		client := s.connectCommand(cmd)
+		client.request("ping", object{})
+		size, err := unix.FcntlInt(stderr.Fd(), unix.F_GETPIPE_SZ, 0)
+		must(t, err)
+		go stderr.Write(make([]byte, 2*size)) //nolint:errcheck // fills the pipe, and fails when the test ends
+		eventually(t, "the pipe is full", func() bool {
+			waiting, _ := unix.IoctlGetInt(int(unread.Fd()), unix.TIOCINQ)
+			return waiting > size-os.Getpagesize()
+		})
+		client.send(callLine(1, "last", object{}))
+		eventually(t, "the call is logged", func() bool { return strings.Contains(fmt.Sprint(s.auditLog()), "last") })
+		must(t, client.cmd.Process.Signal(syscall.SIGTERM))
+		wantEqual(t, client.wait(), 128+int(syscall.SIGTERM))
+	})
 	t.Run("and ends mcpwall", func(t *testing.T) {
 		t.Parallel()
 		client, server, _ := stall(t)

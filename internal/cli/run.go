@@ -77,7 +77,6 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	}
 
 	log := audit.New(logSettings(p), os.Stderr)
-	defer log.Close()
 	pins := pin.Open(pin.FileFor(sources.Env.Home, server.name, server.address), server.shown, func(err error) {
 		warn("pins cannot be saved, so they last only for this connection: " + err.Error())
 	})
@@ -91,8 +90,9 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		Warn: func(line string) { warn(display.Line(line)) },
 	})
 	if signaled, ok := errors.AsType[status](context.Cause(ctx)); ok {
-		return signaled
+		return signaled // without closing the log, which may be waiting for a client to read standard error
 	}
+	_ = log.Close() // it has reported its failures
 	return status(exit)
 }
 
