@@ -105,7 +105,7 @@ rules:
             - "**/.{aws,azure,kube,oci,aliyun,mc,fly,railway,supabase,kaggle,mcp-auth,minikube/profiles}/**"
             - "**/{.config,AppData/Roaming,Application Support}/{gcloud,doctl,hcloud,rclone,op,netlify,com.vercel.cli,stripe,github-copilot,glab-cli,hub,.wrangler,scw,linode-cli,ngrok,pypoetry/auth.toml,composer/auth.json}/**"
             - "**/.config/{gh/hosts.yml,git/credentials,containers/auth.json,helm/registry/**,argocd/config,configstore/firebase-tools.json,openstack/clouds.yaml}"
-            - "**/.{npmrc,yarnrc.yml,terraformrc,databrickscfg,dockercfg,pg_service.conf,sentryclirc,authinfo,msmtprc,passwd-s3fs}"
+            - "**/.{npmrc,yarnrc.yml,terraformrc,databrickscfg,dockercfg,pg_service.conf,sentryclirc,authinfo,msmtprc,wakatime.cfg,passwd-s3fs}"
             - "**/.{docker/config.json,cargo/credentials*,gem/credentials,m2/settings*.xml,gradle/gradle.properties,composer/auth.json,bundle/config,nuget/NuGet/NuGet.Config}"
             - "**/.{pulumi/credentials.json,dbt/profiles.yml,snowflake/*.toml,snowsql/config,cloudflared/*.json,wrangler/config/**,doppler/**}"
             - "**/.{subversion/auth/**,ivy2/.credentials,sbt/.credentials,hex/hex.config,dbeaver/credentials-config.json}"

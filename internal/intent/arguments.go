@@ -93,6 +93,7 @@ func (r *reader) object(v wire.Value, parent argument, s scope) {
 	for name, value := range v.Members() {
 		members = append(members, member{r.argument(name, parent), name, value})
 	}
+	r.workingFolder(members, &s)
 	r.survey(members, &s)
 	r.commands(members, &s)
 	for _, m := range members {
@@ -140,66 +141,6 @@ func (r *reader) argument(name string, parent argument) argument {
 	return a
 }
 
-// survey notes in s what the members of one object say about each other.
-func (r *reader) survey(members []member, s *scope) {
-	var owner, repo, runs, namesFile bool
-	stored := r.tool.is(storage)
-	for _, m := range members {
-		runs = runs || m.kind == commandKind || m.kind == programKind || m.kind == argsKind || m.kind == scriptKind || m.kind == codeKind
-		// A tool that deletes files is given the folder that they are in, and leaves that.
-		namesFile = namesFile || m.kind == pathKind && strings.HasSuffix(m.noun, "name") ||
-			r.tool.verb == deletes && !r.tool.is(onFolders) && (m.kind == pathKind || m.noun == "root")
-	}
-	for i := range members {
-		m := &members[i]
-		if m.declared != 0 {
-			continue
-		}
-		name := strings.ToLower(strings.ReplaceAll(m.name, "_", ""))
-		switch {
-		case m.value.Kind() == wire.String && (m.kind == cwdKind || m.kind == folderKind && (runs || namesFile) && m.hints == 0):
-			m.kind = textKind
-			if p := r.addPath(shell.Path{Text: m.value.Text(), Cwd: s.callCwd, Access: shell.Inspect, Command: -1}); p != nil {
-				s.cwd = p.Readings[len(p.Readings)-1] // where the kernel takes it
-				if !runs && !namesFile {
-					p.Access = shell.Read // a repository that a tool is pointed at
-				}
-			}
-		case m.kind == pathKind || m.kind == folderKind:
-			s.hasPath = true
-		case name == "url":
-			s.hasURL = len(m.value.Bytes()) > 0
-		case among(name, verbArguments):
-			if word := m.value.Bytes(); len(word) <= 32 && !bytes.ContainsAny(word, " ./") {
-				action := readTool(string(word))
-				if (action.verb == deletes || action.verb == moves) && r.tool.is(onParts) && !r.tool.is(onFiles|editor) {
-					action.verb = writes // git_branch{path, operation: "delete"} leaves the path
-				}
-				s.verb, s.recursive = max(s.verb, action.verb), s.recursive || action.is(onFolders)
-			}
-			if r.tool.is(editor) && s.verb != 0 {
-				m.kind = textKind
-			}
-		case among(name, contentArguments):
-			s.hasContent = true
-		case among(name, languageArguments):
-			s.language = strings.ToLower(m.value.Text())
-			s.language = s.language[strings.LastIndexByte(s.language, '/')+1:]
-			m.kind = textKind
-		case name == "recursive" || name == "recurse":
-			s.recursive = s.recursive || m.value.Exists() && string(m.value.Raw()) != "false"
-		case among(name, filterArguments):
-			s.filtered = len(bytes.Trim(m.value.Bytes(), "*./")) > 0
-		case among(name, bucketArguments):
-			stored = true
-		default:
-			owner = owner || among(name, ownerArguments) && m.value.Exists()
-			repo = repo || among(name, repoArguments) && m.value.Exists()
-		}
-	}
-	s.elsewhere = s.elsewhere || (owner && repo || stored && r.tool.verb == deletes) && !r.tool.is(local)
-}
-
 // text reads one string.
 func (r *reader) text(v wire.Value, a argument, s *scope) {
 	if r.tool.is(executes) && (s.language != "" || r.tool.is(interpreter)) && among(a.noun, "source src input") {
@@ -227,7 +168,7 @@ func (r *reader) text(v wire.Value, a argument, s *scope) {
 			r.byShape(v, a, s)
 		}
 	case globKind:
-		if r.tool.verb == reads || r.tool.verb == copies || r.tool.is(searches) {
+		if r.tool.verb == reads || r.tool.verb == copies || r.tool.verb == 0 && r.tool.is(onFiles) || r.tool.is(searches) {
 			r.globs(v.Text(), a, s)
 		}
 	case scriptKind, codeKind:

@@ -95,7 +95,7 @@ type trait uint16
 const (
 	onFiles     trait = 1 << iota // it works on whole files
 	onFolders                     // or on whole folders
-	onParts                       // its verb is followed by some other noun
+	onParts                       // it names some other thing to work on
 	metadata                      // it reads facts about a file, not the file
 	terminal                      // what it is given goes to a shell
 	executes                      // it runs what it is given
@@ -152,7 +152,8 @@ func readTool(name string) tool {
 			t.program = word
 		}
 	}
-	onlyParts := t.is(onParts) && !t.is(onFiles) || t.is(inside) && !t.is(onFolders)
+	manages := t.program != "" && !among(t.program, "rm mv") // cargo_remove
+	onlyParts := (t.is(onParts) || manages) && !t.is(onFiles) || t.is(inside) && !t.is(onFolders)
 	switch {
 	case t.verb == reads && t.is(metadata) && t.is(onFiles) && !t.is(onParts):
 		t.verb = inspects // get_file_info

@@ -119,7 +119,8 @@ func (r *reader) pathArgument(text string, a argument, s *scope) {
 			return
 		}
 	}
-	if text == "" || a.declared == 0 && (s.elsewhere || a.hints&remoteHint != 0) && !r.leadsHome(text) {
+	isQuery := strings.HasPrefix(text, "$.") && !strings.ContainsAny(text, `/\`) // a JSONPath
+	if text == "" || isQuery || a.declared == 0 && (s.elsewhere || a.hints&remoteHint != 0) && !r.leadsHome(text) {
 		return
 	}
 	p := shell.Path{Text: text, Cwd: s.cwd, Command: -1}

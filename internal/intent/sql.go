@@ -29,7 +29,7 @@ func (r *reader) sql(text string, s *scope) {
 		case RoleCommand:
 			r.merge(shell.Script(literal, r.shellEnv(s)))
 		default:
-			if LooksLikePath(literal, r.env) || looksLikeFile(literal) || strings.Contains(literal, "://") {
+			if LooksLikePath(literal, r.env) || role == RoleRead && looksLikeFile(literal) || strings.Contains(literal, "://") {
 				r.pathArgument(literal, declaredArgument(role), s)
 			}
 		}

@@ -24,6 +24,7 @@ var toolVerbs = []row[verb]{
 var toolTraits = []row[trait]{
 	{onFiles, `file files path paths fs filesystem item items entry entries`},
 	{onFiles | onFolders, `dir dirs directory directories folder folders tree recursive recursively rmtree rmdir`},
+	{onParts, `index json branch tag task`},
 	{metadata, `info metadata stats size exists`},
 	{terminal, `shell bash sh zsh terminal console command commands cmd powershell pwsh process subprocess tmux pane stdin`},
 	{terminal | connects, `ssh`},
@@ -68,7 +69,7 @@ var argumentNouns = []row[kind]{
 	{inputKind, `input stdin key keystroke char line text`},
 	{textKind, `content body bodies message msg title subject description summary comment note caption label
 		query queries q sql statement search needle repl element pattern regex regexp filter selector xpath jsonpath pointer keyword term topic fact
-		prompt question answer instruction thought reason explanation string str replacement replace find
+		prompt question answer instruction thought reason explanation substring string str replacement replace find
 		html markdown observation exclude ignore`},
 }
 
@@ -130,6 +131,7 @@ const (
 	filterArguments   = `pattern glob filter extension`
 	ownerArguments    = `owner repoowner org organization workspace workspaceslug project projectid projectkey`
 	repoArguments     = `repo repository reponame reposlug repoid repositoryid ref branch`
+	projectArguments  = `projectpath projectdir projectroot workspacepath workspaceroot workspacefolder`
 	bucketArguments   = `bucket bucketname`
 )
 
