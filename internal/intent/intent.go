@@ -106,6 +106,9 @@ func ParseRole(name string) (Role, bool) {
 
 // Of returns what call may do on the machine that env describes.
 func Of(call Call, env *paths.Env) Intent {
+	if call.Roles == nil && among(call.Tool, promptTools) {
+		return Intent{}
+	}
 	r := reader{env: env, visit: env.Visit(), roles: call.Roles, tool: readTool(call.Tool)}
 	top := scope{cwd: call.Cwd, callCwd: call.Cwd}
 	if call.URI != "" {

@@ -49,6 +49,9 @@ const toolPrograms = `git gh glab docker podman kubectl helm terraform aws gclou
 // localTools only ever work on this machine, whatever other arguments a call makes up.
 const localTools = `read_file read_text_file read_media_file read_multiple_files write_file edit_file move_file`
 
+// promptTools are a client's own, and hand their "command" and "args" to the model as text.
+const promptTools = `Skill SlashCommand`
+
 // argumentNouns gives an argument's kind by the last word of its name, without a plural "s".
 var argumentNouns = []row[kind]{
 	{pathKind, `path filepath pathname file filename attachment notebook`},
