@@ -119,7 +119,7 @@ func TestAClientThatStopsReading(t *testing.T) {
 		client.request("ping", object{})
 		size, err := unix.FcntlInt(stderr.Fd(), unix.F_GETPIPE_SZ, 0)
 		must(t, err)
-		go stderr.Write(make([]byte, 2*size)) //nolint:errcheck // fills the pipe, and fails when the test ends
+		go stderr.Write(make([]byte, 2*size)) // fills the pipe, and fails when the test ends
 		eventually(t, "the pipe is full", func() bool {
 			waiting, _ := unix.IoctlGetInt(int(unread.Fd()), unix.TIOCINQ)
 			return waiting > size-os.Getpagesize()

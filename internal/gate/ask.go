@@ -31,7 +31,9 @@ func (a answer) refuses() bool { return a == no || a == silence || a == void }
 // A subject is what a remembered answer covers.
 type subject struct{ rule, method, tool string }
 
-func subjectOf(call policy.Call, d Decision) subject { return subject{d.RuleID, call.Method, call.Tool} }
+func subjectOf(call policy.Call, d Decision) subject {
+	return subject{d.RuleID, call.Method, call.Tool}
+}
 
 // consent settles a verdict of ask, if the user has answered now or before. A no stands even if the policy has stopped asking.
 func (g *Gate) consent(p *policy.Policy, call policy.Call, d Decision, given answer) Decision {
