@@ -121,6 +121,7 @@ func TestSizesAndLimitsUnderAMemoryCap(t *testing.T) {
 		{"a reply just under the size limit", smallCall, textReply(code, 63*mb), passes},
 		{"a reply larger than the memory", smallCall, textReply(code, memoryCap+mb), fails},
 		{"a call larger than the memory", callWith("write_file", `"path":"big.go","content":"`, code, `"`, memoryCap+mb), smallReply, stopped},
+		{"twenty million small values", smallCall, bulkOf(`{"jsonrpc":"2.0","id":1,"result":{"content":[],"structuredContent":{"rows":[`, `"",`, `0]}}}`, 60*mb), fails},
 		{"a reply nested too deep", smallCall, bulk{head: `{"jsonrpc":"2.0","id":1,"result":{"content":[],"structuredContent":` + nested + `}}`}, fails},
 		{"a call nested too deep", callWith("fetch", `"n":`, nested, "", len(nested)), smallReply, stopped},
 		{"a call that only opens arrays", callWith("fetch", `"n":`, "[", "", 10*mb), smallReply, stopped},

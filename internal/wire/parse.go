@@ -12,6 +12,8 @@ const (
 	MaxDepth = 512
 	// MaxSize is the most bytes that one text can have, whatever the policy allows.
 	MaxSize = 1 << 30
+	// maxValues bounds memory: judging a value takes up to a hundred times the two bytes that it can be written in.
+	maxValues = 4_000_000
 )
 
 // ErrSyntax is the cause of every error about text that is not JSON.
@@ -34,6 +36,7 @@ func (e *SyntaxError) Error() string {
 
 var (
 	errTooDeep   = fmt.Errorf("nested more than %d deep", MaxDepth)
+	errTooMany   = fmt.Errorf("more than %d keys and values", maxValues)
 	errDuplicate = errors.New("an object has the same key twice")
 )
 
@@ -102,6 +105,9 @@ func (p *parser) container(i, depth int, closer byte) (_ int, err error) {
 	p.nodes = append(p.nodes, node{start: uint32(i)})
 	count := 0
 	for i = p.skipSpace(i + 1); p.peek(i) != closer; count++ {
+		if len(p.nodes) >= maxValues {
+			return 0, errTooMany
+		}
 		if count > 0 {
 			if i, err = p.punctuation(i, ','); err != nil {
 				return 0, err
