@@ -160,7 +160,7 @@ func TestRespellingKeepsTheVerdict(t *testing.T) {
 
 func TestNestingKeepsTheVerdict(t *testing.T) {
 	p, r := load(t, "default"), rand.New(rand.NewPCG(3, 4))
-	forWindows := regexp.MustCompile(`\b[A-Z]\w+-[A-Z]|[:~%]\\|\b(iex|diskpart|findstr)\b| /[sQ] `) // sh would not run these
+	forWindows := regexp.MustCompile(`\b[A-Z]\w+-[A-Z]|[:~%]\\|\b(iex|diskpart|findstr)\b| /[sqQ]\b`) // sh would not run these
 	for _, c := range commandCases(t) {
 		if _, err := syntax.NewParser().Parse(strings.NewReader(c.script), ""); err != nil || forWindows.MatchString(c.script) {
 			continue
