@@ -159,8 +159,8 @@ func (l *Log) torn(size int64) bool {
 	if _, err := l.file.ReadAt(last[:], size-1); err != nil || last[0] == '\n' {
 		return false
 	}
-	// Another process may be half way through its append. Then the file is about to grow.
-	time.Sleep(5 * time.Millisecond)
+	// Another process may be half way through its append. An empty one waits for that, and then the file has grown.
+	_, _ = l.file.Write(nil)
 	info, err := l.file.Stat()
 	return err == nil && info.Size() == size
 }
