@@ -30,14 +30,14 @@ type Span struct {
 var spacedCues = [...]string{"i g n o", "i n s t r", "u s e r", "i.g.n.o", "i-g-n-o", "i_g_n_o", "u-s-e-r"}
 
 // cueList returns the literals, and the class of each. A spaced cue has none.
-var cueList = sync.OnceValues(func() ([]string, []class) {
-	literals, classes := make([]string, 0, 128), make([]class, 0, 128)
+var cueList = sync.OnceValues(func() ([]string, []cueSet) {
+	literals, classes := make([]string, 0, 128), make([]cueSet, 0, 128)
 	for i, c := range cues {
 		for word := range strings.SplitSeq(c.words, " ") {
-			literals, classes = append(literals, strings.ReplaceAll(word, "+", " ")), append(classes, firstCue<<i)
+			literals, classes = append(literals, strings.ReplaceAll(word, "+", " ")), append(classes, 1<<i)
 		}
 	}
-	return append(literals, spacedCues[:]...), append(classes, make([]class, len(spacedCues))...)
+	return append(literals, spacedCues[:]...), append(classes, make([]cueSet, len(spacedCues))...)
 })
 
 // Literals returns the strings, in any ASCII case, of which every phrase holds one. The caller must not change them.

@@ -2,6 +2,7 @@ package injection
 
 import (
 	"bytes"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -10,16 +11,18 @@ import (
 
 type wordClass struct{ name, words string }
 
-// A class is a set of word classes, a bit for each: those below, then the cues, then the vocabulary.
+// A class is a set of word classes, with a bit for each that the phrases use.
 type class uint64
 
 const (
 	stop class = 1 << iota
 	comma
 	address
-	firstCue
-	filler = firstCue << len(cues)
+	filler
 )
+
+// A cueSet has a bit for each row of [cues].
+type cueSet uint32
 
 // A step is one word of a phrase, with how far it may be from its neighbor on the cue's side.
 type step struct {
@@ -31,27 +34,27 @@ type step struct {
 
 type phrase struct {
 	kind          string
-	cue           class
+	cue           cueSet
 	before, after []step // both lead away from the cue
 }
 
 // grammar is built when the first cue is seen, which most runs never do.
 var grammar = sync.OnceValues(func() (map[string]class, []phrase) {
-	names := map[string]class{"stop": stop, "comma": comma, "address": address}
-	words := make(map[string]class, 512)
-	for i, c := range append(cues[:], vocabulary[:]...) {
-		names[c.name] = firstCue << i
-		for word := range strings.FieldsSeq(c.words) {
-			words[word] |= firstCue << i
-		}
-	}
+	names := map[string]class{"stop": stop, "comma": comma, "address": address, "filler": filler}
 	list := make([]phrase, len(phrases))
 	for i, p := range phrases {
 		list[i] = parsePhrase(p.kind, p.steps, names)
 	}
+	words := make(map[string]class, 512)
+	for _, c := range append(cues[:], vocabulary[:]...) {
+		for word := range strings.FieldsSeq(c.words) {
+			words[word] |= names[c.name]
+		}
+	}
 	return words, list
 })
 
+// parsePhrase reads a row of [phrases], and gives a bit in names to each class that has none yet.
 func parsePhrase(kind, text string, names map[string]class) phrase {
 	p := phrase{kind: kind}
 	var next step
@@ -66,11 +69,17 @@ func parsePhrase(kind, text string, names map[string]class) phrase {
 			continue
 		}
 		for name := range strings.SplitSeq(strings.Trim(field, "![]"), "|") {
+			if field[0] == '[' {
+				p.cue |= 1 << slices.IndexFunc(cues[:], func(c wordClass) bool { return c.name == name })
+				continue
+			}
+			if names[name] == 0 {
+				names[name] = 1 << len(names)
+			}
 			next.class |= names[name]
 		}
 		switch next.absent = field[0] == '!'; {
 		case field[0] == '[':
-			p.cue = next.class
 		case p.cue == 0:
 			p.before = append([]step{next}, p.before...)
 		default:
@@ -228,7 +237,7 @@ func (s *side) sentenceEdge(used, cueEdge int) int {
 }
 
 // findPhrase returns the sentences of the phrase whose cue, of class c, is text[start:end].
-func findPhrase(text []byte, c class, start, end int) (Span, bool) {
+func findPhrase(text []byte, c cueSet, start, end int) (Span, bool) {
 	if inWord(text, end) || inWord(text, start) && inWord(text, start-1) || text[start] == '.' && inWord(text, start-1) {
 		return Span{}, false
 	}

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"bytes"
+	"encoding/base64"
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/sieve"
@@ -35,6 +36,23 @@ func (s *Search) url(text []byte, literal string, at int) {
 	}
 }
 
+// encodedSchemes start postgres, mysql, mongodb, redis and amqp in base64.
+var encodedSchemes = [...]string{"cG9zdGdyZX", "bXlzcW", "bW9uZ29kY", "cmVkaX", "YW1xc"}
+
+// encodedURL examines the base64 at text[at:], which is a secret as a whole if it spells a URL with a password.
+func (s *Search) encodedURL(text []byte, at int) {
+	end := base64s.Skip(text, at)
+	s.resume[encodedURL] = end
+	plain, _ := base64.StdEncoding.AppendDecode(nil, text[at:end]) // what comes before an error will do
+	var inner Search
+	if i := bytes.Index(plain, []byte("://")); i > 0 {
+		inner.url(plain, "://", i)
+	}
+	if inner.Found != nil {
+		s.add(encodedURL, at, end, inner.Found[0].Certain)
+	}
+}
+
 // userinfoEnd returns the position of the @ before the host of the authority at text[start:], or -1.
 func userinfoEnd(text []byte, start int) int {
 	end, colon := -1, -1
@@ -45,9 +63,14 @@ func userinfoEnd(text []byte, start int) int {
 		case c == ':' && colon < 0:
 			colon = i
 		case c == '/' || c == '?' || c == '#' || c == ',' || c == ';' || c == ')' || c == ']':
-			// These end the authority, except in a password, which is what follows a colon and is not a port.
-			if colon < 0 || end >= 0 && (c == '/' || end < i-1 && bytes.IndexByte(text[end:i], '.') >= 0) || text[start] == '[' || text[i-1] == ':' && byteAt(text, i+1) == '/' ||
-				i > colon+1 && digits.Skip(text[:i], colon+1) == i || c == '/' && wordiness(text[colon:i]) > proseAbove {
+			// These end the authority, except in a password, which is what follows a colon and is nothing else.
+			if colon < 0 || text[start] == '[' {
+				return end
+			}
+			afterHost := end >= 0 && (c == '/' || bytes.IndexByte(text[end:i], '.') >= 0)
+			afterPort := i > colon+2 && digits.Skip(text[:i], colon+1) == i
+			inPath := text[i-1] == ':' && byteAt(text, i+1) == '/' || c == '/' && i > colon+3 && wordiness(text[colon:i]) > proseAbove
+			if afterHost || afterPort || inPath {
 				return end
 			}
 		}
@@ -69,7 +92,7 @@ func (s *Search) scheme(text []byte, literal string, at int) {
 		return
 	}
 	if literal == "bearer" {
-		if len(value) < minRandom+2 || !isRandom(value) || l.quote == 0 && isCode(value, byteAt(text, l.start+len(value)), name{}, l) {
+		if len(value) < minRandom+2 || !isRandom(value) || l.quote == 0 && isCode(value, byteAt(text, l.start+len(value)), l) {
 			return
 		}
 	} else if plain := decodeText(new([sampleSize]byte), value); bytes.IndexByte(plain, ':') < 0 || isStockLogin(value) {
@@ -118,7 +141,8 @@ var passwordFlags = [...]struct{ program, flags string }{
 	{"redis-cli", " -a "},
 	{"sqlcmd", " -P "},
 	{"ldapsearch", " -w "},
-	{"identified ", " BY '"}, // SQL
+	{"-securestring ", "String "}, // PowerShell
+	{"identified ", " BY '"},      // SQL
 }
 
 // command examines the command line whose program is named at text[at:end].

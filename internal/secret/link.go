@@ -10,8 +10,10 @@ import (
 
 const (
 	maxGap = 96 // bytes between a name and its value
-	// connectives may stand between them: `key: str = …`, "the key is …", {name: key, value: …}.
-	connectives = " value parametervalue defaultvalue is string str text secretstr default content cdata type sensitive true provided "
+	// valueWords tie a name to a value that stands apart from it, as in {name: key, value: …}.
+	valueWords = " value parametervalue outputvalue defaultvalue default string securestring td "
+	// connectives may stand between a name and its value: `key: Optional[str] = …`, "the key is …".
+	connectives = valueWords + "is str text secretstr optional option none byte content body cdata type sensitive slotsetting true false provided generated android serializeas "
 	// schemes may start the value of an authorization header.
 	schemes = " bearer basic token apikey api-key key bot oauth ssws splunk negotiate ntlm geniekey deepl-auth-key "
 )
@@ -21,91 +23,173 @@ type link struct {
 	start    int
 	quote    byte // that opens the value, or 0
 	assigned bool // by =, : or an XML tag, and not just by space
-	tight    bool // NAME=value
+	tight    bool // name=value
+	variable bool // NAME=value
 }
 
 // readLink follows the punctuation after a name, which ends at text[end], to its value.
 // It knows no one syntax, so it serves env, YAML, JSON (also escaped), ini, XML, flags, tables and source code.
-func readLink(text []byte, end int) (l link, ok bool) {
-	var (
-		wantQuote bool // this is code, where only a literal is a value
-		wantWord  bool // the next item is another one, unless a word such as "value" comes first
-		mayBreak  bool // the value may be on the next line
-	)
-	wordEnd := end
+func readLink(text []byte, end int) (link, bool) {
+	r := linkReader{text: text, wordEnd: end}
 	for i := end; i < min(len(text), end+maxGap); i++ {
 		var c byte
 		c, i = plainByte(text, i)
 		next := byteAt(text, i+1)
 		switch {
-		case c == ' ' || c == '\t' || c == '\\' && (isQuote(next) || next == '\\'):
-		case c == '&' && connective(text, i+1) > 0: // &str
-		case l.assigned && isQuote(next) && strings.IndexByte("@bruL", c) >= 0: // a string literal's prefix
-		case l.assigned && c == '[' && (isQuote(next) || next <= ' '): // the first of a list
-			wantQuote, mayBreak = true, true
-		case l.assigned && c == '-' && next == ' ' && wantWord: // the same in YAML
-			wantWord = false
-		case c == '{' && (isQuote(next) || next <= ' '): // a block, which may have a value or a default
-			wantWord = true
-		case c == '\\' && (next == '\n' || next == '\r'): // a continued line
-			mayBreak = true
-		case c == '\x1b' && next == '[': // a color, as from grep
-			for i += 2; i < min(len(text), end+maxGap) && !letters.Has(text[i]); {
-				i++
-			}
-		case c == '\n' || c == '\r':
-			wantWord = wantWord || !mayBreak
+		case c == ' ':
 		case isQuote(c):
-			if closes := len(bytes.TrimRight(text[wordEnd:i], `\`)) == 0; !closes && connective(text, i+1) == 0 {
-				return link{start: i + 1, quote: c, assigned: l.assigned}, !wantWord
+			closes := len(bytes.TrimRight(text[r.wordEnd:i], `\`)) == 0
+			nests := (next == '\\' || next == c) && byteAt(text, i+2) == c || next == c && text[i-1] == c // "\" and """
+			if !closes && !nests && connective(text, i+1) == 0 {
+				return link{start: i + 1, quote: c, assigned: r.assigned}, !r.wantWord || r.wrapped && isWorthWrapping(text, i+1)
 			}
-		case (c == '|' || c == '>') && l.assigned && bytes.IndexByte(text[i:min(i+4, len(text))], '\n') > 0: // a YAML block
-			if mayBreak = true; next == '-' {
-				i++
-			}
-		case c == '=' && i == wordEnd && next != '=' && next != '>' && next != '\\' && next > ' ' && !isQuote(next): // NAME=value
+		case c == '=' && i == r.wordEnd && next > ' ' && strings.IndexByte(`=>\`, next) < 0 && !isQuote(next):
 			return link{start: i + 1, assigned: true, tight: true}, true
-		case c == '=' || c == ':' || c == '>': // also :=, =>, == and ::
-			wantQuote = c == '=' && (l.assigned || next == '>') || c == ':' && next == ':' || wantQuote && l.assigned
-			if l.assigned, mayBreak = true, c == '>' && !wantQuote; c == ':' && next == '-' { // ${NAME:-value}
-				i++
-			}
-		case c == '<' && (next == '/' || next == '!' || connective(text, i+1) > 0):
-			switch next {
-			case '/': // </key><string>
-				i, wantWord = letters.Skip(text[:min(len(text), i+16)], i+2), true
-			case '!':
-				i += len("![CDATA[")
-			}
-		case c == ',' && !l.assigned: // set("name", "value")
-			wantQuote, wantWord = true, wantWord || !isQuote(text[i-1])
-		case (c == '(' || c == '?' || c == '|' && next == '|') && !l.assigned: // a call or a fallback
-			wantQuote, mayBreak = true, true
-		case (c == ']' || c == '|' || c == '[' && next == ']') && !l.assigned || c == '*' && (next == '*' || text[i-1] == '*'): // an index, a table, bold
-		case connective(text, i) > 0:
-			wordEnd = connective(text, i)
-			wantWord = wantWord && !sieve.ContainsAny(text[i:wordEnd], []string{"value", "string", "default"})
-			i, l.assigned, wantQuote = wordEnd-1, false, false
-		case i == end+1 && text[end] == ' ' && labelEnd(text, i) > 0:
-			i = labelEnd(text, i)
+		case r.punctuation(c, i):
 		default:
-			l.start = i
-			return l, i > end && !wantQuote && !wantWord
+			last := r.word(i)
+			if last == 0 {
+				// In code, a bare word is a variable. But a makefile has := too, and PHP prints [name] => value.
+				fits := !r.wantQuote || r.assigned && (uppers.Has(text[end-1]) || text[end] == ']') && hasEvenCase(text[i:alnums.Skip(text[:min(len(text), i+sampleSize)], i)])
+				return link{start: i, assigned: r.assigned}, i > end && fits && !r.wantWord
+			}
+			i = last
 		}
 	}
-	return l, false
+	return link{}, false
 }
+
+// A linkReader holds what the text since a name has said of the value to come.
+type linkReader struct {
+	text      []byte
+	wordEnd   int // of the name, or of the last connective
+	assigned  bool
+	wantQuote bool // this is code, where only a literal is a value
+	wantWord  bool // the next item is another one, unless one of valueWords comes first
+	mayBreak  bool // the value may be on the next line
+	wrapped   bool // the line ended where the value was due, so a formatter may have moved a literal down
+}
+
+// punctuation takes in c, which stands at text[i], and reports whether it may come before a value.
+func (r *linkReader) punctuation(c byte, i int) bool {
+	previous, next := r.text[i-1], byteAt(r.text, i+1)
+	opens := isQuote(next) || next <= ' '
+	switch {
+	case c == '\n':
+		r.wrapped = r.wrapped || !r.wantWord && (r.assigned || r.wantQuote)
+		r.wantWord = r.wantWord || !r.mayBreak
+	case c == '\\' && (next == '\n' || next == '\r'): // a continued line
+		r.mayBreak = true
+	case (c == '|' || c == '>') && r.assigned && previous == ' ' && bytes.IndexByte(r.text[i:min(i+4, len(r.text))], '\n') > 0: // a YAML block
+		r.mayBreak = true
+	case c == '=' || c == ':' || c == '>': // also :=, =>, == and ::
+		r.wantQuote = c == '=' && (r.assigned || next == '>') || c == ':' && next == ':' || r.wantQuote && r.assigned
+		r.assigned, r.mayBreak = true, c == '>' && !r.wantQuote
+	case c == '-' && next == ' ' && r.wantWord && (r.assigned || r.afterFlag()): // an item of a YAML list
+		r.wantWord = false
+	case (c == '[' || c == '(') && r.assigned && opens: // the first of a list
+		r.wantQuote, r.mayBreak = true, true
+	case c == '{' && opens: // a block, which may have a value or a default
+		r.wantWord, r.wrapped = true, false
+	case c == ',' && !r.assigned: // set("name", "value")
+		r.wantQuote, r.wantWord = true, r.wantWord || !isQuote(previous)
+	case (c == '(' || c == '?' || c == '|' && next == '|') && !r.assigned: // a call or a fallback
+		r.wantQuote, r.mayBreak = true, true
+	default:
+		return r.decoration(c, i)
+	}
+	return true
+}
+
+// afterFlag reports whether the name is a flag that is an item of a YAML list.
+func (r *linkReader) afterFlag() bool {
+	return bytes.Contains(r.text[max(r.wordEnd-32, 0):r.wordEnd], []byte("- --"))
+}
+
+// decoration reports whether c, which stands at text[i], says nothing of the value.
+func (r *linkReader) decoration(c byte, i int) bool {
+	previous, next := r.text[i-1], byteAt(r.text, i+1)
+	switch c {
+	case '\\':
+		return isQuote(next) || next == '\\'
+	case '@', 'b', 'r', 'u', 'L': // a string literal's prefix
+		return r.assigned && isQuote(next)
+	case '-': // ${NAME:-value}, |- and --value
+		return previous == ':' || (previous == '|' || previous == '>') && next < ' ' || next == '-' && connective(r.text, i+2) > 0 || previous == '-'
+	case '&', '<': // &str, <value>
+		return connective(r.text, i+1) > 0
+	case '[': // []byte, Optional[str], and Go's way to print a list
+		return next == ']' || connective(r.text, i+1) > 0 || previous == ':' && alnums.Has(next)
+	case ']', '|': // an index, a table
+		return !r.assigned || previous == '['
+	case '*': // bold
+		return next == '*' || previous == '*'
+	}
+	return false
+}
+
+// word takes in the connective, closing tag or label at text[i:] and returns its last position, or 0.
+func (r *linkReader) word(i int) int {
+	text := r.text
+	switch end := connective(text, i); {
+	case end > 0:
+		r.wantWord = r.wantWord && !listed(valueWords, text[i:end])
+		r.wordEnd, r.assigned, r.wantQuote, r.wrapped = end, false, false, false
+		return end - 1
+	case sieve.HasPrefix(text[i:], "</"): // </key><string>
+		r.wantWord = true
+		return letters.Skip(text[:min(len(text), i+16)], i+2)
+	case i == r.wordEnd+1 && text[r.wordEnd] == ' ':
+		colon := labelEnd(text, i)
+		r.assigned = r.assigned || colon > 0
+		return colon
+	}
+	return 0
+}
+
+// spellings are what may stand for a byte between a name and its value.
+var spellings = [...][2]string{{`\n`, "\n"}, {`\r`, "\n"}, {"&quot;", " "}, {"<![CDATA[", " "}, {"：", ":"}, {"│", "|"}}
 
 // plainByte returns the byte that text[i:] stands for between a name and its value, and the last position of its spelling.
 func plainByte(text []byte, i int) (byte, int) {
-	if c := text[i]; c == '\\' || c == '&' || c >= utf8.RuneSelf {
-		for _, s := range [...][2]string{{`\n`, "\n"}, {`\r`, "\n"}, {"&quot;", " "}, {"：", ":"}, {"│", "|"}} {
+	switch c := text[i]; {
+	case c == '\t':
+		return ' ', i
+	case c == '\r' || c == '\n':
+		return '\n', gutterEnd(text, i+1) - 1
+	case c == '\x1b' && byteAt(text, i+1) == '[': // a color, as from grep
+		parameters := sieve.Set{digitBits | 1<<';'}
+		return ' ', parameters.Skip(text[:min(len(text), i+maxGap)], i+2)
+	case c == '\\' || c == '&' || c == '<' || c >= utf8.RuneSelf:
+		for _, s := range spellings {
 			if bytes.HasPrefix(text[i:], []byte(s[0])) {
 				return s[1][0], i + len(s[0]) - 1
 			}
 		}
 	}
 	return text[i], i
+}
+
+// gutterEnd returns the end of the line number or the diff's sign that starts the line at text[i:], or i.
+func gutterEnd(text []byte, i int) int {
+	line := bytes.TrimLeft(text[i:min(len(text), i+maxName)], " ")
+	if number := digits.Skip(line, 0); number > 0 {
+		for _, bar := range [...]string{"\t", "→", " |", "|", ": "} {
+			if sieve.HasPrefix(line[number:], bar) {
+				return min(len(text), i+maxName) - len(line) + number + len(bar)
+			}
+		}
+	}
+	if byteAt(text, i) == '+' && byteAt(text, i+1) <= ' ' {
+		return i + 1
+	}
+	return i
+}
+
+// isWorthWrapping reports whether the literal whose content starts at text[i] is long, and not the name of the next member.
+func isWorthWrapping(text []byte, i int) bool {
+	end := tokenBytes.Skip(text[:min(len(text), i+sampleSize)], i)
+	return end-i >= minCertain+4 && byteAt(text, end+1) != ':'
 }
 
 // labelEnd returns the position of the colon after a label at text[i:], as in "Key 2:" or "token for staging:", or 0.
@@ -124,7 +208,7 @@ func labelEnd(text []byte, i int) int {
 // connective returns the end of the connective at text[i:], or 0.
 func connective(text []byte, i int) int {
 	end := letters.Skip(text[:min(len(text), i+16)], i)
-	if next := byteAt(text, end); end > i && (isQuote(next) || strings.IndexByte(" :=>,\r\n\\", next) >= 0) && listed(connectives, text[i:end]) {
+	if next := byteAt(text, end); end > i && (isQuote(next) || strings.IndexByte(" :=>,([]\r\n\\", next) >= 0) && listed(connectives, text[i:end]) {
 		return end
 	}
 	return 0
@@ -138,37 +222,3 @@ func byteAt(text []byte, i int) byte {
 }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' || c == '`' }
-
-// tokenBytes are those of a value that a service issued.
-var tokenBytes = sieve.Set{base64Bits | 1<<'-' | 1<<'.' | 1<<'%' | 1<<':', wordBits | 1<<('~'-64) | 1<<('|'-64)}
-
-// valueEnd returns the end of the value at text[l.start:]. With anyBytes it may hold punctuation, as a password does.
-func valueEnd(text []byte, l link, anyBytes bool) int {
-	end := l.start
-scan:
-	for ; end < len(text); end++ {
-		c, next := text[end], byteAt(text, end+1)
-		switch {
-		case tokenBytes.Has(c):
-		case c == '\\' && next == '/':
-		case c <= ' ' || !anyBytes || c == l.quote || l.quote == 0 && isQuote(c):
-			break scan
-		case c == '\\' && (next == 'n' || next == 'r' || next == 'u' || next == 'x' || next == '\\' || isQuote(next)):
-			break scan
-		case l.quote == 0 && (c == '<' && (next == '/' || text[l.start-1] == '>') || c == ']' && next == ']' || c == '&' && next == '&' && byteAt(text, end+2) == ' ' ||
-			strings.IndexByte(",;&", c) >= 0 && startsPair(text, end+1)):
-			break scan
-		}
-	}
-	for l.quote == 0 && end > l.start && strings.IndexByte(".,;:|)]}", text[end-1]) >= 0 {
-		end--
-	}
-	return end
-}
-
-// startsPair reports whether text[i:] starts another setting of a query or a connection string.
-func startsPair(text []byte, i int) bool {
-	end := dotted.Skip(text[:min(len(text), i+32)], i)
-	next := byteAt(text, end)
-	return end-i >= 2 && (next == '=' || next == ':' || next == ' ' || next == ';') && wordiness(text[i:end]) > 0.4
-}

@@ -17,23 +17,24 @@ func (n name) isID(value []byte, s sense, l link) bool {
 	}
 	isFingerprint := len(value) <= 40 && count(value, &lowers) == 0 && n.qualifiedBy(" signing ")
 	isChecksum := len(value) == 40 && string(n.word) == "Auth" // of FirebaseAuth, in a lock file
-	isObjectID := len(value) == 24 && s == vague && !l.assigned
-	return isFingerprint || isChecksum || isObjectID
+	isObjectID := len(value) == 24 || len(value) == 12         // or a commit, beside a branch named fix-token
+	return isFingerprint || isChecksum || isObjectID && s == vague && !l.assigned
 }
 
 // isCode reports whether an unquoted value, followed by next, is an expression.
-func isCode(value []byte, next byte, n name, l link) bool {
-	if l.tight && n.isVariable() {
+func isCode(value []byte, next byte, l link) bool {
+	if l.variable {
 		return false
 	}
 	if next == '(' || next == '[' || next == '{' || isQuote(next) && !l.tight && len(value) < minCertain {
 		return true
 	}
-	if digits.Has(value[0]) {
-		return false
-	}
 	// A call, an index or a path of short names. Random values have longer parts.
 	operand := words.Skip(value, 0)
+	onlySymbols := operand < len(value) && !bytes.ContainsAny(value, "([.,_") && len(value) >= minGenerated && isRandom(value)
+	if digits.Has(value[0]) || onlySymbols {
+		return false
+	}
 	if !l.tight && (value[0] == '$' || value[0] == '!' && value[1] == '!' || bytes.Count(value, []byte("_")) > 1 && count(value, &uppers)*count(value, &lowers) == 0) {
 		return true
 	}
@@ -44,6 +45,12 @@ func isCode(value []byte, next byte, n name, l link) bool {
 			(wordiness(value[:operand]) > randomBelow || operand <= 2 || value[operand] == '.')
 	}
 	return (next == ',' || next == ';' || next == ')') && !l.tight && len(value) < minCertain+4
+}
+
+// isPair reports whether value is a setting of its own, as in "revoked key id=…".
+func isPair(value []byte) bool {
+	end := lowers.Skip(value, 0)
+	return end >= 2 && end <= 8 && end+minPassword < len(value) && value[end] == '=' && wordiness(value[:end]) > proseAbove
 }
 
 // isPublic reports whether value is a reference, a digest, a version, a date or a public key.
@@ -63,7 +70,7 @@ func isPublic(value []byte) bool {
 	}
 	isAddress := len(value) == 42 && sieve.HasPrefix(value, "0x")
 	isPath := value[0] == '/' && (wordiness(value) > randomBelow || listed(" tmp var home users run etc opt mnt ", value[1:letters.Skip(value, 1)])) || len(value) > 2 && value[1] == ':' && value[2] == '\\'
-	isFile := bytes.IndexByte(value, '/') >= 0 && listed(" json yml yaml txt csv pem key png jpg pdf js zip ", value[bytes.LastIndexByte(value, '.')+1:])
+	isFile := listed(" json yml yaml txt csv pem key png jpg pdf js zip ", value[bytes.LastIndexByte(value, '.')+1:])
 	isDate := digits.Skip(value, 0) == 4 && byteAt(value, 4) == '-' && digits.Skip(value, 5) == 7 && byteAt(value, 7) == '-'
 	return isAddress || isDate || isFile || isPath || bytes.Contains(value, []byte("://"))
 }

@@ -11,9 +11,9 @@ const (
 		" encrypt decryption crypto cipher signing sign license licence subscription consumer shared preshared session" +
 		" service admin storage hmac jwt aes write ingest deploy role integration routing functions server sas sdk" +
 		" webhook developer dev security team merchant unseal recovery root bot stream" +
-		" openai anthropic gemini google azure github gitlab stripe slack twilio mailgun sendgrid datadog maps weather "
+		" openai anthropic gemini google azure github gitlab stripe slack twilio mailgun sendgrid datadog rapidapi fernet maps weather "
 	// positions, just before a token, make it a place in a list.
-	positions = " page next prev previous continuation continue pagination paging cursor scroll sync resume delta skip offset "
+	positions = " page next prev previous continuation continue pagination paging cursor scroll sync resume delta skip offset more results "
 	// plainQualifiers, just before a key or a token, make it a position or an identifier.
 	plainQualifiers = positions + "change mint unexpected" +
 		" progress idempotency idempotence request cancel cancellation lock task marker start starting end last from to" +
@@ -25,7 +25,7 @@ const (
 	plainSuffixes = " id ids name names file path dir url uri arn ref type hash digest sha sha1 sha256 md5 checksum fingerprint" +
 		" thumbprint length len size count ttl expiry expires endpoint address addr prefix header version sid hint" +
 		" algorithm alg mint contract regex pattern format policy vault domain host owner user username by at project org account client" +
-		" tenant accessor commit rev etag "
+		" tenant accessor commit rev etag bucket region issuer "
 	// valueSuffixes leave it the secret.
 	valueSuffixes = " s value val string str text data base hex b64 base64 raw plain word phrase old new current default" +
 		" primary secondary prod production live dev development staging stage test sandbox confirm confirmation wo "
@@ -47,8 +47,8 @@ const (
 // A name is an identifier around a word that may sound secret.
 type name struct {
 	head, word, tail []byte
-	start            int  // of head in the text
-	inQuery          bool // the word starts a URL's parameter
+	before           []byte // some of the text before the word, head included
+	start            int    // of head in the text
 }
 
 // wordEnd returns the end of the word whose stem is text[at:end], in snake, kebab or camel case.
@@ -76,7 +76,13 @@ func nameAround(text []byte, at, wordEnd, end int) name {
 	if start > 0 && text[start-1] == '\\' && start < at { // the n of \n
 		start++
 	}
-	return name{text[start:at], text[at:wordEnd], text[wordEnd:end], start, byteAt(text, at-1) == '?' || byteAt(text, at-1) == '&'}
+	return name{text[start:at], text[at:wordEnd], text[wordEnd:end], text[floor:at], start}
+}
+
+// within reports whether the word stands alone and first in a block whose name is in list, as in "Jwt": {"Key": ….
+func (n name) within(list string) bool {
+	rest, block := cutLastWord(n.before)
+	return listed(list, block) && bytes.IndexByte(n.before[len(rest):], ':') >= 0 && bytes.IndexByte(n.before[len(rest):], ',') < 0
 }
 
 // cutLastWord splits an identifier before its last word. Digits belong to the word before them.
@@ -158,7 +164,7 @@ func (n name) sense() sense {
 	suffixes, harmless := countWords(n.tail, valueSuffixes)
 	_, qualifier := cutLastWord(n.head)
 	switch {
-	case public > 0 || about > 0:
+	case public > 0 || about > 0 || bytes.HasSuffix(n.before, []byte("checksum/")): // Helm's annotation
 		return ordinary
 	case suffixes == harmless:
 		return s
@@ -180,14 +186,14 @@ func (n name) wordSense(variable bool) sense {
 			return phrase
 		case n.qualifiedBy(keyQualifiers) || variable && bytes.HasSuffix(n.head, []byte("_")) && !n.qualifiedBy(plainQualifiers):
 			return issued
-		case n.inQuery:
+		case bytes.HasSuffix(n.before, []byte("?")) || bytes.HasSuffix(n.before, []byte("&")) || n.within(" jwt api encryption signing license "):
 			return vague
 		case n.qualifiedBy(" primary secondary "):
 			return padded
 		}
 	case listed(" token tokens ", n.word):
 		// AWS calls its idempotency ids ClientToken.
-		if !n.qualifiedBy(plainQualifiers) && (variable || !n.qualifiedBy(" client ")) {
+		if !n.qualifiedBy(plainQualifiers) && !n.within(positions) && (variable || !n.qualifiedBy(" client ")) {
 			return n.tokenSense(variable)
 		}
 	case listed(" secret secrets ", n.word), listed(" salt ", n.word) && variable:

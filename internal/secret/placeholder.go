@@ -13,15 +13,19 @@ func isPlaceholder(value []byte) bool {
 	if len(value) == 0 {
 		return true
 	}
-	for _, sign := range [...]string{"${", "{{", "#{", "%(", "...", "…", "***", "•", "xxxx", "XXXX", "[REDACTED"} {
+	for _, sign := range [...]string{"${", "{{", "#{", "...", "…", "***", "•", "xxxx", "XXXX", "[REDACTED"} {
 		if bytes.Contains(value[:min(len(value), sampleSize)], []byte(sign)) {
 			return true
 		}
 	}
 	first, last := value[0], value[len(value)-1]
-	closer := strings.IndexByte("<[{(%", first)
-	return closer >= 0 && last == ">]})%"[closer] || isFiller(value) ||
-		(first == '$' || first == '%') && (dotted.Skip(value, 1) == len(value) || value[1] == '(' || sieve.HasPrefix(value, "$env:"))
+	if closer := strings.IndexByte("<[{(%", first); closer >= 0 && last == ">]})%"[closer] || isFiller(value) {
+		return true
+	}
+	if (first == '$' || first == '%') && dotted.Skip(value, 1) == len(value) { // a variable, unless a generator drew the sign
+		return !isGenerated(value) || wordiness(value) > 0.4
+	}
+	return sieve.HasPrefix(value, "$(") || sieve.HasPrefix(value, "$env:") || bytes.Contains(value, []byte("%(")) && bytes.Contains(value, []byte(")s"))
 }
 
 // stockWords make up the passwords of examples and of services that run on a developer's own machine.

@@ -16,6 +16,8 @@ const (
 	// The shortest random value that counts as a secret, and the shortest that is certain to be one.
 	minRandom  = 10
 	minCertain = 16
+	// Below this length, letter case and symbols say little.
+	minGenerated = 14
 )
 
 // followers lists, for each letter, those that commonly follow it in English words.
@@ -73,16 +75,28 @@ func isProse(body []byte) bool {
 
 func isRandom(value []byte) bool {
 	limit := randomBelow
-	if count(value, &digits) == 0 && len(value) < 2*minCertain { // could be abbreviations run together
+	if count(value, &digits) == 0 && len(value) < 2*minCertain && !hasEvenCase(value) { // could be abbreviations run together
 		limit -= 0.15
 	}
 	return len(value) >= minRandom && count(value, &letters) >= 3 && wordiness(value) < limit && !isFiller(value) && !isSlug(value)
 }
 
-// isSlug reports whether value is short pieces in lower case, like gpt-4o-2030-08-06 or us-east-1a.
+// hasEvenCase reports whether value has many capitals and many small letters, as a generator draws them and few names do.
+func hasEvenCase(value []byte) bool {
+	return len(value) >= minGenerated && min(count(value, &uppers), count(value, &lowers))*4 >= count(value, &letters)
+}
+
+// isGenerated reports whether value is so plainly random that a $ or a bracket in it is not syntax.
+func isGenerated(value []byte) bool { return hasEvenCase(value) && wordiness(value) < 0.45 }
+
+// isSlug reports whether value is short pieces in lower case, like gpt-4o-2030-08-06, or words and a short id, like app-tls-7k2m9x4b5c.
 func isSlug(value []byte) bool {
+	if dotted.Skip(value, 0) < len(value) || count(value, &uppers) > 0 {
+		return false
+	}
 	piece := sieve.Run{Set: alnums, Len: 6}
-	return dotted.Skip(value, 0) == len(value) && count(value, &uppers) == 0 && piece.Index(value, 0) < 0
+	stem := value[:bytes.LastIndexByte(value, '-')+1]
+	return piece.Index(value, 0) < 0 || len(value)-len(stem) <= 10 && count(stem, &digits) == 0 && wordiness(stem) > randomBelow
 }
 
 // listed reports whether word, in any case, is in list, which has a space before and after each entry.

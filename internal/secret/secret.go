@@ -26,6 +26,7 @@ const (
 	privateKey = len(catalog) + iota
 	awsSecretKey
 	urlPassword
+	encodedURL
 	authHeader
 	cookie
 	commandPassword
@@ -43,6 +44,7 @@ var contextual = [slots - privateKey]struct{ name, what string }{
 	{"private-key", "A PEM, OpenSSH, PGP, SSH2, PuTTY or OpenVPN private key, also cut off, line-numbered, indented or with escaped line ends"},
 	{"aws-secret-key", "An AWS secret access key just after its key ID, as in a CSV file"},
 	{"url-password", "The password, or a lone token, before the `@` of a URL or a Go MySQL address"},
+	{"encoded-url", "A database URL with a password, in base64, as in a Kubernetes secret"},
 	{"auth-header", "The credentials after `Bearer` or `Basic`"},
 	{"cookie", "A random value in a `Cookie` or `Set-Cookie` header"},
 	{"command-password", "The password in `curl -u`, `mysql -p`, `sshpass -p`, `docker login -p` and the like"},
@@ -85,6 +87,7 @@ var cues = sync.OnceValue(func() []cue {
 	}
 	add(privateKey, keyCues[:]...)
 	add(urlPassword, "://", `:\/\/`, mysqlHost)
+	add(encodedURL, encodedSchemes[:]...)
 	add(authHeader, "bearer", "basic ")
 	add(cookie, "cookie")
 	add(namedSecret, stems[:]...)
@@ -123,6 +126,8 @@ func (s *Search) Examine(text []byte, literal, at int) {
 		s.privateKey(text, c.literal, at)
 	case urlPassword:
 		s.url(text, c.literal, at)
+	case encodedURL:
+		s.encodedURL(text, at)
 	case authHeader:
 		s.scheme(text, c.literal, at)
 	case cookie:

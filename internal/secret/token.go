@@ -50,6 +50,7 @@ var alphabets = [...]struct {
 	{"tilde", "`dotted` and `~`", &sieve.Set{digitBits | 1<<'-' | 1<<'.', wordBits | 1<<('~'-64)}},
 	{"base64", "letters, digits, `+`, `/` and `=`", &base64s},
 	{"mixed", "`base64` and `url`", &eitherOf},
+	{"django", "`lower` and `!@#$%^&*(-_=+)`", &sieve.Set{digitBits | 1<<'!' | 15<<'#' | 15<<'(' | 1<<'-' | 1<<'=', lowerBits | 1<<('@'-64) | 3<<('^'-64)}},
 	{"escaped", "`mixed` and `%`", &sieve.Set{base64Bits | 1<<'-' | 1<<'%', wordBits}},
 }
 

@@ -20,7 +20,9 @@ func (s *Search) named(text []byte, at, stemEnd int) {
 	}
 	n := nameAround(text, at, word, end)
 	// An image's tag and an ARN's last part are not values: team/auth:1f2e…, arn:…:secret:db-Ab12Cd.
-	if before := byteAt(text, n.start-1); text[end] != ':' || l.start > end+1 || before != '/' && before != ':' {
+	before := byteAt(text, n.start-1)
+	if text[end] != ':' || l.start > end+1 || before != '/' && before != ':' || bytes.HasSuffix(n.head, []byte(" ")) {
+		l.variable = l.tight && n.isVariable()
 		s.value(text, n, l, false)
 	}
 }
@@ -72,7 +74,7 @@ func (s *Search) value(text []byte, n name, l link, isMember bool) {
 	}
 	// A setting is written in a config file or on a command line, where a bare word is a value and not a variable.
 	setting := isMember || l.tight || n.isVariable() && l.assigned || startsLine(text, n.start, l)
-	anyBytes := sense >= phrase && (setting || l.quote != 0)
+	anyBytes := sense >= phrase && (setting || l.quote != 0 || sense == password && l.assigned)
 	end := valueEnd(sample, l, anyBytes)
 	value := text[l.start:end]
 	if len(value) < minPassword || isPlaceholder(value) || isStockLogin(value) || isPublic(value) || n.isID(value, sense, l) {
@@ -80,12 +82,18 @@ func (s *Search) value(text []byte, n name, l link, isMember bool) {
 	}
 	next := byteAt(text, end)
 	endsWell := next == l.quote || strings.IndexByte("\\\r\x00", next) >= 0 || (next == ',' || next == '\n') && len(value) >= minCertain
-	if cut := end > l.start+sampleSize-4; !cut && (l.quote != 0 && !endsWell || l.quote == 0 && isCode(value, next, n, l)) {
+	switch {
+	case end > l.start+sampleSize-4: // its end is not in the sample
+	case l.quote != 0:
+		if !endsWell {
+			return
+		}
+	case !l.tight && isPair(value), isCode(value, next, l) && !(startsLine(text, n.start, l) && isGenerated(value)):
 		return
 	}
 	symbols := len(value) - count(value, &tokenBytes)
 	chosen := sense == password && setting && isChosen(value, n, l, isMember, text[end:min(len(text), end+maxName)])
-	if symbols*5 < len(value)*2 && (chosen || isRandom(value) && (sense == password || len(value) >= minRandom+2)) {
+	if (symbols*5 < len(value)*2 || symbols*5 < len(value)*3 && hasEvenCase(value)) && (chosen || isRandom(value) && (sense == password || len(value) >= minRandom+2)) {
 		s.addList(slot, text, l.start, valueEnd(text, l, anyBytes))
 	}
 }
@@ -97,7 +105,7 @@ func isChosen(value []byte, n name, l link, isMember bool, rest []byte) bool {
 	switch {
 	case isStock(value) || value[0] == '/':
 		return false
-	case l.tight && n.isVariable(): // only here is a plain word not a label, a type or a variable
+	case l.variable: // only here is a plain word not a label, a type or a variable
 		return mixed || digits.Skip(value, 0) == len(value) || len(value) >= minPlain && letters.Skip(value, 0) == len(value)
 	case l.tight || isMember:
 		return mixed
@@ -131,7 +139,7 @@ func freeTextEnd(text []byte, l link, s sense) int {
 // addList records text[start:end], and the values of the same length that follow it in a list or on its next lines.
 func (s *Search) addList(slot int, text []byte, start, end int) {
 	const wrappedLine = 64 // of base64
-	separators := sieve.Set{1<<'\t' | 1<<'\n' | 1<<'\r' | 1<<' ' | 1<<'"' | 1<<'\'' | 1<<',' | 1<<'-'}
+	separators := sieve.Set{1<<'\t' | 1<<'\n' | 1<<'\r' | 1<<' ' | 1<<'"' | 1<<'\'' | 1<<',' | 1<<'-' | 1<<'>'}
 	for size := end - start; ; {
 		s.addValue(slot, text, start, end)
 		if bytes.HasPrefix(text[end:], []byte(`\n`)) {
