@@ -248,7 +248,10 @@ var ordinary = []string{
 	`{"pagination": {"token": "<alnum 40>"}, "nextResultsToken": "<alnum 40>"}`,
 	"secret: app-tls-<lower 10>\nGOOGLE_CREDENTIALS=shop-<hex 12>.json\n* fix-token <hex 12> Fix it\nRevoked api key id=<hex 16>",
 	"{\"type\": \"token\",\n \"<hex 32>\": 1}\ncase \"token\":\n  \"x509v3ExtKeyUsage\"",
+	"[\n  \"LDAP_PASSWORD\",\n  \"PBKDF2_HMAC_SHA_512_V2\"\n]\n__all__ = [\n  'X448MLKEM1024PrivateKey',\n  'X448MLKEM1024PublicKey']",
+	`"pattern": "^vault:secret:[A-Za-z0-9_=+]{8,}$"`,
 	// hashes, versions and public material
+	"\"signingKeyCertificate\":\n  \"<base64 64>\"",
 	"checksum/secret: <hex 64>\nREDIS_URL: " + base64.StdEncoding.EncodeToString([]byte("redis://cache:6379/0")),
 	`{"password_hash": "<hex 64>", "password": "$2b$12$<alnum 53>", "token.js": "<hex 32>"}`,
 	`"registry-auth-token": "sha512-<base64 86>==", "js-tokens": "^4.0.0-rc.1a2b3c4d5e"`,

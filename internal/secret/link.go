@@ -76,7 +76,8 @@ func (r *linkReader) punctuation(c byte, i int) bool {
 	opens := isQuote(next) || next <= ' '
 	switch {
 	case c == '\n':
-		r.wrapped = r.wrapped || !r.wantWord && (r.assigned || r.wantQuote)
+		inList := byteAt(r.text, r.wordEnd+1) == ',' && !r.afterFlag() // of names, one to a line
+		r.wrapped = r.wrapped || !r.wantWord && (r.assigned || r.wantQuote && !inList)
 		r.wantWord = r.wantWord || !r.mayBreak
 	case c == '\\' && (next == '\n' || next == '\r'): // a continued line
 		r.mayBreak = true
@@ -101,9 +102,11 @@ func (r *linkReader) punctuation(c byte, i int) bool {
 	return true
 }
 
-// afterFlag reports whether the name is a flag that is an item of a YAML list.
+// afterFlag reports whether the name is a flag, so that the next item of a list is its value.
 func (r *linkReader) afterFlag() bool {
-	return bytes.Contains(r.text[max(r.wordEnd-32, 0):r.wordEnd], []byte("- --"))
+	before := r.text[max(r.wordEnd-maxName, 0):r.wordEnd]
+	dashes := bytes.LastIndex(before, []byte("--"))
+	return dashes >= 0 && dotted.Skip(before, dashes) == len(before)
 }
 
 // decoration reports whether c, which stands at text[i], says nothing of the value.

@@ -25,7 +25,7 @@ const (
 	plainSuffixes = " id ids name names file path dir url uri arn ref type hash digest sha sha1 sha256 md5 checksum fingerprint" +
 		" thumbprint length len size count ttl expiry expires endpoint address addr prefix header version sid hint" +
 		" algorithm alg mint contract regex pattern format policy vault domain host owner user username by at project org account client" +
-		" tenant accessor commit rev etag bucket region issuer "
+		" tenant accessor commit rev etag bucket region issuer certificate "
 	// valueSuffixes leave it the secret.
 	valueSuffixes = " s value val string str text data base hex b64 base64 raw plain word phrase old new current default" +
 		" primary secondary prod production live dev development staging stage test sandbox confirm confirmation wo "

@@ -8,12 +8,12 @@ import (
 	"github.com/mcpwall/mcpwall/internal/sieve"
 )
 
-// isPlaceholder reports whether value stands in for a secret: a variable, a template or an elision.
+// isPlaceholder reports whether value stands in for a secret: a variable, a template, a pattern or an elision.
 func isPlaceholder(value []byte) bool {
 	if len(value) == 0 {
 		return true
 	}
-	for _, sign := range [...]string{"${", "{{", "#{", "...", "…", "***", "•", "xxxx", "XXXX", "[REDACTED"} {
+	for _, sign := range [...]string{"${", "{{", "#{", "...", "…", "***", "•", "xxxx", "XXXX", "[REDACTED", "a-zA-Z", "A-Za-z", "a-z0-9", "A-Z0-9"} {
 		if bytes.Contains(value[:min(len(value), sampleSize)], []byte(sign)) {
 			return true
 		}
