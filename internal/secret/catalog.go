@@ -1,5 +1,7 @@
 package secret
 
+//go:generate go test -run TestPageListsTheKinds -update
+
 // A format is a kind of token that can be told by its own text.
 //
 // In a shape, (a|b) lists the anchors, at least 3 bytes each, by which the token is found.

@@ -112,7 +112,7 @@ func TestKindsAreManyAndNamedOnce(t *testing.T) {
 }
 
 func TestPageListsTheKinds(t *testing.T) {
-	const path, marker = "../../docs/secrets.md", "<!-- The rest is generated: go test ./internal/secret -run Page -update -->\n\n"
+	const path, marker = "../../docs/secrets.md", "<!-- The rest is generated: go generate ./internal/secret -->\n\n"
 	page, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
