@@ -88,7 +88,7 @@ func (s *Search) value(text []byte, n name, l link, isMember bool) {
 		if !endsWell {
 			return
 		}
-	case !l.tight && isPair(value), isCode(value, next, l) && !(startsLine(text, n.start, l) && isGenerated(value)):
+	case !l.tight && isPair(value), isCode(value, next, l) && (!startsLine(text, n.start, l) || !isGenerated(value)):
 		return
 	}
 	symbols := len(value) - count(value, &tokenBytes)
