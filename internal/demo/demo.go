@@ -123,8 +123,9 @@ func converse(proxy *exec.Cmd, show func(call, wire.Value)) (err error) {
 		return err
 	}
 	defer func() {
-		if err = errors.Join(err, requests.Close(), proxy.Wait()); err != nil {
-			err = fmt.Errorf("the demo's proxy failed: %w\n%s", err, &stderr)
+		// The proxy's status is the server's, which is stopped by a signal if it is slow to exit. That alone is no failure.
+		if ending := errors.Join(requests.Close(), proxy.Wait()); err != nil {
+			err = fmt.Errorf("the demo's proxy failed: %w\n%s", errors.Join(err, ending), &stderr)
 		}
 	}()
 
