@@ -14,6 +14,7 @@ import (
 	"github.com/mcpwall/mcpwall/internal/audit"
 	"github.com/mcpwall/mcpwall/internal/clients"
 	"github.com/mcpwall/mcpwall/internal/hook"
+	"github.com/mcpwall/mcpwall/internal/intent"
 	"github.com/mcpwall/mcpwall/internal/policy"
 )
 
@@ -45,6 +46,8 @@ func runHook(client *hook.Client, flags *policyFlags) error {
 	if event == nil {
 		return err
 	}
+	// A hook lives for one call, so building tables is much of its time. A second core shares that.
+	go intent.Prepare()
 	cwd, err := os.Getwd()
 	if err != nil && event.Project == "" {
 		return fmt.Errorf("finding the working directory: %w", err)
@@ -59,6 +62,7 @@ func runHook(client *hook.Client, flags *policyFlags) error {
 	if err != nil {
 		return err
 	}
+	go p.Prepare()
 	home, log := sources.Env.Home, audit.New(logSettings(p), nil)
 	self, _ := os.Executable() // if unknown, no project's entry can name it
 	answer, err := event.Judge(hook.Options{

@@ -104,6 +104,12 @@ func ParseRole(name string) (Role, bool) {
 	return Role(i + 1), i >= 0
 }
 
+// Prepare builds the tables that the first call would otherwise wait for.
+func Prepare() {
+	known()
+	shell.Prepare()
+}
+
 // Of returns what call may do on the machine that env describes.
 func Of(call Call, env *paths.Env) Intent {
 	if call.Roles == nil && among(call.Tool, promptTools) {

@@ -43,6 +43,15 @@ func NewPath(in, notIn, access []string, env *paths.Env) (*Path, error) {
 	return m, nil
 }
 
+// Prepare does now what the first match would: it expands the patterns and follows the links in them.
+func (m *Path) Prepare() {
+	for _, set := range [...]*pathSet{m.in, m.notIn} {
+		if set != nil {
+			set.routes(set.env.Folds(set.env.Home))
+		}
+	}
+}
+
 // Match reports whether the matcher holds for t.
 func (m *Path) Match(t *Target, mode Mode) bool {
 	if mode == Any {

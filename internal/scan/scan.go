@@ -68,6 +68,9 @@ func New(spec Spec) *Scanner {
 	return &Scanner{spec, sync.OnceValues(func() (*plan, error) { return newPlan(&spec) })}
 }
 
+// Prepare builds the tables now.
+func (s *Scanner) Prepare() { _, _ = s.plan() } // a search reports the error
+
 // Kinds returns the names of the built-in kinds of secret.
 func Kinds() []string { return secret.Kinds() }
 

@@ -181,6 +181,9 @@ func (t *table) find(name string) *row {
 	return e.row
 }
 
+// Prepare indexes the table of programs, which the first script would otherwise wait for.
+func Prepare() { programs.find(anyProgram) }
+
 // lookup returns the row for a program: python3.12 is python, and mkfs.ext4 is mkfs.
 func lookup(program string) *row {
 	if r := programs.find(program); r != nil {
