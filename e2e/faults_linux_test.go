@@ -106,28 +106,19 @@ func TestAClientThatStopsReading(t *testing.T) {
 			t.Errorf("mcpwall held %d MB", peak>>20)
 		}
 	})
-	t.Run("standard error, and ends mcpwall", func(t *testing.T) {
+	t.Run("standard error, and is still served", func(t *testing.T) {
 		t.Parallel()
 		s := newSandbox(t)
 		unread, stderr, err := os.Pipe()
 		must(t, err)
 		defer unread.Close()
 		defer stderr.Close()
-		cmd := s.command(s.wrap(s.mock(mockScript{}).command)...)
+		cmd := s.command(s.wrap(s.mock(mixedServer()).command)...)
 		cmd.Stderr = stderr
 		client := s.connectCommand(cmd)
-		client.request("ping", object{})
-		size, err := unix.FcntlInt(stderr.Fd(), unix.F_GETPIPE_SZ, 0)
-		must(t, err)
-		go stderr.Write(make([]byte, 2*size)) // fills the pipe, and fails when the test ends
-		eventually(t, "the pipe is full", func() bool {
-			waiting, _ := unix.IoctlGetInt(int(unread.Fd()), unix.TIOCINQ)
-			return waiting > size-os.Getpagesize()
-		})
-		client.send(callLine(1, "last", object{}))
-		eventually(t, "the call is logged", func() bool { return strings.Contains(fmt.Sprint(s.auditLog()), "last") })
-		must(t, client.cmd.Process.Signal(syscall.SIGTERM))
-		wantEqual(t, client.wait(), 128+int(syscall.SIGTERM))
+		client.initialize()
+		exchangeMixed(client, 1, 3000) // several pipes' worth of lines
+		wantEqual(t, client.close(), 0)
 	})
 	t.Run("and ends mcpwall", func(t *testing.T) {
 		t.Parallel()

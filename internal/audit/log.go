@@ -37,8 +37,7 @@ func (s Settings) keeps(e *Entry) bool {
 
 // A Log appends entries to the day's file. It is safe for concurrent use.
 type Log struct {
-	stderr  *os.File
-	painter display.Painter
+	stderr  *display.Stream
 	pruning sync.WaitGroup
 
 	mu       sync.Mutex
@@ -53,13 +52,7 @@ type Log struct {
 
 // New returns a Log that also shows each entry on stderr, unless that is nil.
 // It opens nothing until the first entry.
-func New(s Settings, stderr *os.File) *Log {
-	l := &Log{settings: s, stderr: stderr}
-	if stderr != nil {
-		l.painter = display.PainterFor(stderr)
-	}
-	return l
-}
+func New(s Settings, stderr *display.Stream) *Log { return &Log{settings: s, stderr: stderr} }
 
 // Configure changes the settings, from the next entry on.
 func (l *Log) Configure(s Settings) {
@@ -84,7 +77,7 @@ func (l *Log) Write(e Entry) {
 	}
 	err := l.append(&e)
 	if l.stderr != nil {
-		l.line = e.appendEcho(l.line[:0], l.painter)
+		l.line = e.appendEcho(l.line[:0], l.stderr.Painter)
 		if err != nil && l.failure == nil {
 			l.line = fmt.Appendf(l.line, "mcpwall: cannot write the audit log: %s; the policy is still enforced\n", display.Line(err.Error()))
 		}

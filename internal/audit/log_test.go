@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/mcpwall/mcpwall/internal/display"
 )
 
 var noon = time.Date(2026, 3, 14, 12, 0, 0, 0, time.UTC)
@@ -38,7 +40,7 @@ func newLog(t testing.TB, s Settings) (l *Log, dir string, said func() string) {
 		s.Dir = filepath.Join(t.TempDir(), "logs")
 	}
 	stderr := must(os.Create(filepath.Join(t.TempDir(), "stderr")))
-	l = New(s, stderr)
+	l = New(s, display.NewStream(stderr))
 	t.Cleanup(func() { _, _ = l.Close(), stderr.Close() })
 	return l, s.Dir, func() string { return string(must(os.ReadFile(stderr.Name()))) }
 }

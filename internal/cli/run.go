@@ -64,6 +64,8 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	if err != nil {
 		return err
 	}
+	echo := display.NewStream(os.Stderr)
+	stderr = echo
 	ctx := untilSignal()
 	var g *gate.Gate
 	var server guarded
@@ -76,7 +78,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		return err
 	}
 
-	log := audit.New(logSettings(p), os.Stderr)
+	log := audit.New(logSettings(p), echo)
 	pins := pin.Open(pin.FileFor(sources.Env.Home, server.name, server.address), server.shown, func(err error) {
 		warn("pins cannot be saved, so they last only for this connection: " + err.Error())
 	})
@@ -90,7 +92,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		Warn: func(line string) { warn(display.Line(line)) },
 	})
 	if signaled, ok := errors.AsType[status](context.Cause(ctx)); ok {
-		return signaled // without closing the log, which may be waiting for a client to read standard error
+		return signaled // without closing the log, which may be held up by a write
 	}
 	_ = log.Close() // it has reported its failures
 	return status(exit)

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -43,9 +44,12 @@ func oneArgument(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
+// stderr is replaced by the proxy, which must not wait for a reader.
+var stderr io.Writer = os.Stderr
+
 // warn tells the user something on standard error.
 func warn(message string) {
-	fmt.Fprintln(os.Stderr, "mcpwall:", display.Lines(message))
+	fmt.Fprintln(stderr, "mcpwall:", display.Lines(message))
 }
 
 // onTerminal reports whether a person can be asked: input and output are both a terminal.
