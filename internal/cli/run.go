@@ -89,7 +89,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	})
 	exit := proxy.Run(ctx, proxy.Options{
 		Gate: g, Server: server, Input: os.Stdin, Output: &upstream.Pipe{File: os.Stdout},
-		Warn: func(line string) { warn(display.Line(line)) },
+		Warn: func(line string) { warn(display.Line(line)) }, HungUp: func() bool { return upstream.HungUp(os.Stdin) },
 	})
 	if signaled, ok := errors.AsType[status](context.Cause(ctx)); ok {
 		return signaled // without closing the log, which may be held up by a write

@@ -19,6 +19,8 @@ import (
 const (
 	// finishGrace is how long open requests may still take once the client's input has ended.
 	finishGrace = 30 * time.Second
+	// hangupPoll is how often the input is looked at for an end that reading has not reached.
+	hangupPoll = time.Second
 	// flushGrace is how long last words wait for the client after a signal.
 	flushGrace = 200 * time.Millisecond
 )
@@ -30,6 +32,8 @@ type Options struct {
 	Input  io.Reader    // from the client
 	Output io.Writer    // to the client
 	Warn   func(string) // takes a line for standard error
+	// HungUp reports whether the client has closed Input. Reading never gets that far while a server takes no more.
+	HungUp func() bool
 }
 
 type proxy struct {
@@ -57,7 +61,7 @@ func Run(ctx context.Context, o Options) int {
 	go p.read(p.client, o.Input)
 	go p.read(p.server, o.Server)
 
-	p.awaitEnd(ctx, broken)
+	p.awaitEnd(ctx, broken, o.HungUp)
 	status := o.Server.Stop()
 	flushed := make(chan struct{})
 	go func() {
@@ -77,8 +81,8 @@ func Run(ctx context.Context, o Options) int {
 	return status
 }
 
-func (p *proxy) awaitEnd(ctx context.Context, broken <-chan struct{}) {
-	clientEnded := p.client.ended
+func (p *proxy) awaitEnd(ctx context.Context, broken <-chan struct{}, hungUp func() bool) {
+	clientEnded, polls := p.client.ended, time.Tick(hangupPoll)
 	var progress <-chan struct{}
 	var tooLate <-chan time.Time
 	for {
@@ -91,8 +95,13 @@ func (p *proxy) awaitEnd(ctx context.Context, broken <-chan struct{}) {
 			return
 		case <-tooLate:
 			return
+		case <-polls:
+			if hungUp() {
+				polls, tooLate = nil, time.After(finishGrace)
+			}
+			continue
 		case <-clientEnded:
-			clientEnded, progress, tooLate = nil, p.progress, time.After(finishGrace)
+			clientEnded, polls, progress, tooLate = nil, nil, p.progress, time.After(finishGrace)
 		case <-progress:
 		}
 		if !p.awaitsReplies() {

@@ -272,3 +272,30 @@ func TestSubscriptionThatTheServerCancelsIsClosed(t *testing.T) {
 		r.client.getsExactly(res(2, `{}`))
 	})
 }
+
+func TestAClientThatHangsUpBehindAStuckWriteEndsTheConnection(t *testing.T) {
+	scenario(t, "", func(r *rig) {
+		for len(r.server.received) < cap(r.server.received) {
+			r.server.received <- "unread"
+		}
+		r.client.says(`{"jsonrpc":"2.0","id":1,"method":"ping"}`)
+		endedWithin := func(d time.Duration) bool {
+			select {
+			case <-r.ended:
+				return true
+			case <-time.After(d):
+				return false
+			}
+		}
+		if endedWithin(time.Hour) {
+			t.Fatal("it ended while the client was still there")
+		}
+		if r.hungUp.Store(true); endedWithin(finishGrace-hangupPoll) || !endedWithin(3*hangupPoll) {
+			t.Fatal("it did not end after the usual grace")
+		}
+		r.client.gets(`"id":1`, "ended before it answered")
+		for range cap(r.server.received) + 1 {
+			<-r.server.received
+		}
+	})
+}

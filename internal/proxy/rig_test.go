@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -28,6 +29,7 @@ type rig struct {
 	gate           *gate.Gate
 	client, server *end
 	ended          chan struct{}
+	hungUp         atomic.Bool
 
 	mu       sync.Mutex
 	log      []audit.Entry
@@ -116,7 +118,7 @@ func scenarioIn(t *testing.T, home, yaml string, test func(*rig)) {
 			Record: func(e audit.Entry) { r.mu.Lock(); r.log = append(r.log, e); r.mu.Unlock() },
 		})
 		go func() {
-			Run(t.Context(), Options{Gate: r.gate, Server: r.server, Input: r.client, Output: r.client, Warn: warn})
+			Run(t.Context(), Options{Gate: r.gate, Server: r.server, Input: r.client, Output: r.client, Warn: warn, HungUp: r.hungUp.Load})
 			close(r.ended)
 		}()
 		defer r.client.Stop()
