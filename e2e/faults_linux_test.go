@@ -87,6 +87,16 @@ func stall(t *testing.T) (client *rawClient, server *mockServer, calls int) {
 	return client, server, calls
 }
 
+// connectWithUnreadStderr also returns both ends of the pipe that is mcpwall's standard error.
+func connectWithUnreadStderr(t *testing.T, s *sandbox, script mockScript) (client *rawClient, unread, stderr *os.File) {
+	unread, stderr, err := os.Pipe()
+	must(t, err)
+	t.Cleanup(func() { unread.Close(); stderr.Close() })
+	cmd := s.command(s.wrap(s.mock(script).command)...)
+	cmd.Stderr = stderr
+	return s.connectCommand(cmd), unread, stderr
+}
+
 func TestAClientThatStopsReading(t *testing.T) {
 	t.Parallel()
 	t.Run("and goes on", func(t *testing.T) {
@@ -109,16 +119,27 @@ func TestAClientThatStopsReading(t *testing.T) {
 	t.Run("standard error, and is still served", func(t *testing.T) {
 		t.Parallel()
 		s := newSandbox(t)
-		unread, stderr, err := os.Pipe()
-		must(t, err)
-		defer unread.Close()
-		defer stderr.Close()
-		cmd := s.command(s.wrap(s.mock(mixedServer()).command)...)
-		cmd.Stderr = stderr
-		client := s.connectCommand(cmd)
+		client, _, _ := connectWithUnreadStderr(t, s, mixedServer())
 		client.initialize()
 		exchangeMixed(client, 1, 3000) // several pipes' worth of lines
 		wantEqual(t, client.close(), 0)
+	})
+	t.Run("standard error, and ends mcpwall", func(t *testing.T) {
+		t.Parallel()
+		s := newSandbox(t)
+		client, unread, stderr := connectWithUnreadStderr(t, s, mockScript{})
+		client.request("ping", object{})
+		size, err := unix.FcntlInt(stderr.Fd(), unix.F_GETPIPE_SZ, 0)
+		must(t, err)
+		go stderr.Write(make([]byte, 2*size)) // fills the pipe, and fails when the test ends
+		eventually(t, "the pipe is full", func() bool {
+			waiting, _ := unix.IoctlGetInt(int(unread.Fd()), unix.TIOCINQ)
+			return waiting > size-os.Getpagesize()
+		})
+		client.send(callLine(1, "last", object{}))
+		eventually(t, "the call is logged", func() bool { return strings.Contains(fmt.Sprint(s.auditLog()), "last") })
+		must(t, client.cmd.Process.Signal(syscall.SIGTERM))
+		wantEqual(t, client.wait(), 128+int(syscall.SIGTERM))
 	})
 	t.Run("and ends mcpwall", func(t *testing.T) {
 		t.Parallel()
