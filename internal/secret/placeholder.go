@@ -23,7 +23,7 @@ func isPlaceholder(value []byte) bool {
 		return true
 	}
 	if (first == '$' || first == '%') && dotted.Skip(value, 1) == len(value) { // a variable, unless a generator drew the sign
-		return !isGenerated(value) || wordiness(value) > 0.4
+		return !hasEvenCase(value) || wordiness(value) > 0.4
 	}
 	return sieve.HasPrefix(value, "$(") || sieve.HasPrefix(value, "$env:") || bytes.Contains(value, []byte("%(")) && bytes.Contains(value, []byte(")s"))
 }
