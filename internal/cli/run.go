@@ -87,9 +87,11 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 		log.Configure(logSettings(p))
 		g.SetPolicy(p)
 	})
+	input, undo := upstream.Polled(os.Stdin, os.Stdout, os.Stderr)
+	defer undo()
 	exit := proxy.Run(ctx, proxy.Options{
-		Gate: g, Server: server, Input: os.Stdin, Output: &upstream.Pipe{File: os.Stdout},
-		Warn: func(line string) { warn(display.Line(line)) }, HungUp: func() bool { return upstream.HungUp(os.Stdin) },
+		Gate: g, Server: server, Input: input, Output: &upstream.Pipe{File: os.Stdout},
+		Warn: func(line string) { warn(display.Line(line)) }, HungUp: func() bool { return upstream.HungUp(input) },
 	})
 	if signaled, ok := errors.AsType[status](context.Cause(ctx)); ok {
 		return signaled // without closing the log, which may be held up by a write
