@@ -227,9 +227,10 @@ func (r *reader) merge(result shell.Result) {
 		}
 		return first + command
 	}
-	r.Commands = slices.Grow(r.Commands, len(result.Commands))
-	for _, c := range result.Commands {
-		r.Commands = append(r.Commands, Command{c})
+	if first == 0 {
+		r.Commands = result.Commands
+	} else {
+		r.Commands = append(r.Commands, result.Commands...)
 	}
 	r.Paths = slices.Grow(r.Paths, len(result.Paths))
 	for _, p := range result.Paths {

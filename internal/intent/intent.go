@@ -38,10 +38,7 @@ type Intent struct {
 type Access = shell.Access
 
 // Command is one program being started.
-type Command struct{ shell.Command }
-
-// Known reports whether it is certain which program runs.
-func (c Command) Known() bool { return !strings.Contains(c.Program, shell.Unknown) }
+type Command = shell.Command
 
 // Path is a file or folder that a call touches.
 type Path struct {

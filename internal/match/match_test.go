@@ -216,7 +216,7 @@ func TestCommand(t *testing.T) {
 	} {
 		m := must(NewCommand(list(row.program), list(row.args), list(row.flags), nil))
 		words := list(strings.ReplaceAll(row.command, "§", shell.Unknown))
-		c := intent.Command{Command: shell.Command{Program: words[0]}}
+		c := intent.Command{Program: words[0]}
 		for _, word := range words[1:] {
 			if word[0] == '-' {
 				c.Flags = append(c.Flags, word)
@@ -230,7 +230,7 @@ func TestCommand(t *testing.T) {
 	}
 	m := must(NewCommand(nil, nil, nil, list("upload wipe-disk")))
 	for fact, want := range map[shell.Fact]bool{shell.Upload: true, shell.RunDecoded: false, 0: false} {
-		if got := m.Match(&intent.Command{Command: shell.Command{Program: "x", Does: fact}}, Any); got != want {
+		if got := m.Match(&intent.Command{Program: "x", Does: fact}, Any); got != want {
 			t.Errorf("does %v: got %v", fact, got)
 		}
 	}

@@ -47,6 +47,9 @@ type Command struct {
 	row *row // what the table says about the program; may be nil
 }
 
+// Known reports whether it is certain which program runs.
+func (c Command) Known() bool { return !strings.Contains(c.Program, Unknown) }
+
 // HasFlag reports whether the command was given flag ("-f", "--force") in any
 // spelling: short, long, bundled or abbreviated.
 func (c Command) HasFlag(flag string) bool {
