@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -150,4 +152,22 @@ func TestAClientThatStopsReading(t *testing.T) {
 		}
 		eventually(t, "the server is gone", func() bool { return len(server.running()) == 0 })
 	})
+}
+
+// socat and inetd hand a program one socket for both directions.
+func TestOneSocketAsInputAndOutput(t *testing.T) {
+	t.Parallel()
+	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	must(t, err)
+	must(t, unix.SetNonblock(fds[0], true)) // so that our end has a deadline
+	ours, theirs := os.NewFile(uintptr(fds[0]), "ours"), os.NewFile(uintptr(fds[1]), "theirs")
+	s := newSandbox(t)
+	server := s.mock(mockScript{Tools: map[string]mockTool{"long": {Text: "plain text", Repeat: 200_000}}})
+	client := &rawClient{t: t, cmd: s.command(s.wrap(server.command)...), stdin: ours, stdout: ours, lines: bufio.NewReader(ours)}
+	client.cmd.Stdin, client.cmd.Stdout = theirs, theirs
+	must(t, errors.Join(client.cmd.Start(), theirs.Close()))
+	defer func() { wantEqual(t, client.close(), 0) }()
+
+	client.initialize()
+	wantEqual(t, strings.Count(client.call("long", object{}).text(), "plain text"), 200_000) // more than a socket holds
 }
