@@ -82,9 +82,9 @@ func decode(dst, data []byte, i int) ([]byte, int) {
 	return out[:n], i
 }
 
-// decodeBlocks is decode for plain bytes and two-byte escapes, up to the last blocks of data. In source
+// decodePortable is decode for plain bytes and two-byte escapes, up to the last blocks of data. In source
 // code every tenth byte is an escape, and finding all those of a block at once spares a wrong guess at each.
-func decodeBlocks(out []byte, n int, data []byte, i int) (int, int) {
+func decodePortable(out []byte, n int, data []byte, i int) (int, int) {
 	for start := i; start+2*blockSize+2 <= len(data); start = i {
 		var found uint64 // a bit for each byte of the block
 		for at, text := 0, (*[blockSize]byte)(data[start:]); at < blockSize; at += word {
