@@ -128,9 +128,10 @@ func Alternatives(glob string) float64 {
 			open[last].choices, count = open[last].choices+count, 1
 		case c == '}' && last >= 0:
 			open, count = open[:last], open[last].before*(open[last].choices+count)
+		case c != '*':
 		case strings.HasPrefix(glob[i:], "**") && (i > 0 && glob[i-1] != '/' || i+2 < len(glob) && glob[i+2] != '/'):
 			count *= 2
-		case c == '*' && i+1 < len(glob) && strings.IndexByte("{,}", glob[i+1]) >= 0:
+		case i+1 < len(glob) && strings.IndexByte("{,}", glob[i+1]) >= 0:
 			count *= 2 // the braces may put another star beside it
 		}
 	}

@@ -2,6 +2,7 @@ package match
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -161,6 +162,32 @@ func TestPathOnDisk(t *testing.T) {
 		{"**/docs/*.key", "", "", "archive docs", no},
 		{"**/docs/mcp.json", "", "", "wipe docs", no},
 	})
+}
+
+// countingFS records how often each name is looked up.
+type countingFS struct {
+	paths.FS
+	lookups map[string]int
+}
+
+func (c countingFS) Lstat(name string) (fs.FileInfo, error) {
+	c.lookups[filepath.Base(name)]++
+	return c.FS.Lstat(name)
+}
+
+func TestPatternsShareLookups(t *testing.T) {
+	env, disk := onDisk(t), countingFS{paths.OS, map[string]int{}}
+	env.FS = disk
+	m := must(NewPath(list("${HOME}/.aws/{config,credentials,key} ${HOME}/.aws/sso/**"), nil, nil, env))
+	m.Prepare()
+	if disk.lookups[".aws"] != 1 || disk.lookups["vault"] != 1 {
+		t.Errorf("looked up %v, want the link and its target once each", disk.lookups)
+	}
+	for _, name := range list("config credentials key sso/cache") {
+		if !m.Match(item("read ~/vault/"+name, env), Any) {
+			t.Errorf("%s is not matched through the link", name)
+		}
+	}
 }
 
 func TestNotUnderAndPattern(t *testing.T) {

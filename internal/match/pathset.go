@@ -111,8 +111,9 @@ func (s *pathSet) routes(fold bool) *lazyRoutes {
 		add := func(text string) {
 			lazy.routes, lazy.needs = append(lazy.routes, route{pattern: text}), append(lazy.needs, patternSketch(text))
 		}
+		visit := s.env.Visit()
 		for _, pattern := range patterns {
-			for _, text := range s.spellings(pattern) {
+			for _, text := range spellings(pattern, visit) {
 				if fold {
 					text = paths.Fold(text)
 				}
@@ -129,7 +130,7 @@ func (s *pathSet) routes(fold bool) *lazyRoutes {
 	return lazy
 }
 
-func (s *pathSet) spellings(pattern string) []string {
+func spellings(pattern string, visit *paths.Visit) []string {
 	if pattern = strings.TrimRight(pattern, "/"); strings.HasPrefix(pattern, "**") {
 		return []string{pattern}
 	}
@@ -140,7 +141,7 @@ func (s *pathSet) spellings(pattern string) []string {
 			break
 		}
 	}
-	list := s.env.Readings(unquote(pattern[:literal])+"/", "")
+	list := visit.Readings(unquote(pattern[:literal])+"/", "")
 	for i, reading := range list {
 		list[i] = QuoteGlob(strings.TrimSuffix(reading, "/")) + pattern[literal:]
 	}

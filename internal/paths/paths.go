@@ -103,7 +103,7 @@ func (e *Env) Readings(written, cwd string) []string {
 	return e.prepared().readings(written, cwd, true)
 }
 
-// A Visit finds the readings of one call's paths, which often share folders, without asking the
+// A Visit finds the readings of several paths, which often share folders, without asking the
 // file system the same thing again. It is for one goroutine and one moment.
 type Visit struct {
 	site site
