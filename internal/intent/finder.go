@@ -105,7 +105,7 @@ func (f *finder) addPath(p shell.Path) *item.Path {
 		Replaces: p.Replaces,
 		Moved:    p.Moved,
 		Command:  p.Command,
-		Origin:   p.Origin,
+		Where:    p.Where,
 	}
 	if f.refused() {
 		return &added
@@ -183,7 +183,7 @@ func (f *finder) addShellResult(result shell.Result) {
 		first := len(f.Hosts)
 		f.addHosts(h.Text, renumber(h.Command))
 		if h.Script != nil {
-			f.placeHosts(first, h.Origin)
+			f.placeHosts(first, h.Where)
 		}
 	}
 	for _, q := range result.Queries {
@@ -196,11 +196,11 @@ func (f *finder) addShellResult(result shell.Result) {
 	}
 }
 
-// placeHosts gives the hosts from index first on their origin in a script, where only known ones count.
-func (f *finder) placeHosts(first int, origin item.Origin) {
+// placeHosts gives the hosts from index first on their place in a script, where only known ones count.
+func (f *finder) placeHosts(first int, where item.Where) {
 	known := slices.DeleteFunc(f.Hosts[first:], func(h item.Host) bool { return !h.Known() })
 	for i := range known {
-		known[i].Origin = origin
+		known[i].Where = where
 	}
 	f.Hosts = f.Hosts[:first+len(known)]
 }

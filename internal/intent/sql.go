@@ -98,7 +98,7 @@ func (f *finder) addQueryItems(items []item.SQL, q shell.Query) {
 	for _, it := range items {
 		isUncertain := it.Does == item.SQLUnknown || !it.Known() && !item.IsKnown(q.Text)
 		if q.Script == nil || !isUncertain {
-			it.Command, it.Origin = q.Command, q.Origin
+			it.Command, it.Where = q.Command, q.Where
 			f.SQL = append(f.SQL, it)
 		}
 	}

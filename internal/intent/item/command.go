@@ -18,7 +18,7 @@ type Command struct {
 	Dir []string
 	// Env holds, as NAME=value, the variables set by the call that tell git where its repository is.
 	Env []string
-	Origin
+	Where
 
 	// PossibleValues are the indexes in Args of the words that come right after a flag which the
 	// program table does not know. Such a word may be an argument, or the flag's value.

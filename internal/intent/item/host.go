@@ -6,7 +6,7 @@ type Host struct {
 	Name string
 	// Command is the index of the command that has the host as an operand, or NoCommand.
 	Command int
-	Origin
+	Where
 }
 
 // Kind returns HostKind.

@@ -21,7 +21,7 @@ type Path struct {
 	Does Effects
 	// Command is the index of the command that has the path as an operand, or NoCommand.
 	Command int
-	Origin
+	Where
 }
 
 // Kind returns PathKind.

@@ -39,7 +39,7 @@ type SQL struct {
 	Table    Table
 	// Command is the index of the command that is given the statement, or NoCommand.
 	Command int
-	Origin
+	Where
 }
 
 // Kind returns SQLKind.

@@ -4,7 +4,7 @@ package item
 type Tool struct {
 	Name string
 	Does Effects
-	Origin
+	Where
 }
 
 // Kind returns ToolKind.

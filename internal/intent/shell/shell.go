@@ -59,7 +59,7 @@ type Path struct {
 	Replaces, Moved bool
 	// Command is the index of the command whose operand this is; item.NoCommand for a redirection.
 	Command int
-	item.Origin
+	item.Where
 
 	revealed bool // What is read is printed or sent.
 }
@@ -68,7 +68,7 @@ type Path struct {
 type Host struct {
 	Text    string // a URL, host, host:port or user@host, as written
 	Command int    // as in Path
-	item.Origin
+	item.Where
 }
 
 // Script judges a POSIX, PowerShell or cmd command line. Text that could be meant for more than

@@ -21,7 +21,7 @@ type Query struct {
 	// Elsewhere says that the client runs on another machine or in a container, with its own files.
 	Elsewhere bool
 	Command   int // as in Path
-	item.Origin
+	item.Where
 }
 
 // query follows an operand, a flag's value or a function's argument that holds SQL or names a file of it.

@@ -1,10 +1,10 @@
 package item
 
-// An Origin says where an item was found. The zero Origin is the call itself.
-type Origin struct{ Script *Script }
+// Where says where an item was found. Its zero value is the call itself.
+type Where struct{ Script *Script }
 
-// FoundIn returns o.Script.
-func (o Origin) FoundIn() *Script { return o.Script }
+// FoundIn returns w.Script.
+func (w Where) FoundIn() *Script { return w.Script }
 
 // A Script is a place in a file that the call would run.
 type Script struct {
