@@ -21,7 +21,7 @@ func judgeCommand(t *testing.T, p *load.Result, script string) policy.Verdict {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return p.Request(call(t, "run_command "+string(arguments)))
+	return p.JudgeCall(call(t, "run_command "+string(arguments)))
 }
 
 func TestCommands(t *testing.T) {

@@ -92,14 +92,14 @@ func TestMoreOrOdderArgumentsNeverLoosenAVerdict(t *testing.T) {
 			continue
 		}
 		tool, text, _ := strings.Cut(line.text, " ")
-		before := p.Request(call(t, line.text)).Action
+		before := p.JudgeCall(call(t, line.text)).Action
 		for _, change := range slices.Repeat([]change{nestDeeper, bury, lengthenLists, addOddCharacters, contradict}, 3) {
 			var arguments object
 			if err := json.Unmarshal([]byte(text), &arguments); err != nil {
 				t.Fatal(err)
 			}
 			changed := tool + " " + toJSON(t, change(t, r, arguments))
-			if after := p.Request(call(t, changed)).Action; after == policy.Allow || before.Stricter(after) {
+			if after := p.JudgeCall(call(t, changed)).Action; after == policy.Allow || before.Stricter(after) {
 				t.Errorf("%s\nis %v, but this is %v:\n%.300s", line.text, before, after, changed)
 				break
 			}

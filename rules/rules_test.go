@@ -104,7 +104,7 @@ func call(t testing.TB, line string) policy.Call {
 func TestHarmIsStopped(t *testing.T) {
 	p := loadPack(t, "default")
 	for _, line := range testLines(t, "stop.txt") {
-		v := p.Request(call(t, line.text))
+		v := p.JudgeCall(call(t, line.text))
 		line.check(t, v, v.Action != policy.Allow && v.Rule == line.heading)
 	}
 }
@@ -112,7 +112,7 @@ func TestHarmIsStopped(t *testing.T) {
 func TestLookAlikesPass(t *testing.T) {
 	p := loadPack(t, "default")
 	for _, line := range testLines(t, "pass.txt") {
-		v := p.Request(call(t, line.text))
+		v := p.JudgeCall(call(t, line.text))
 		line.check(t, v, v.Action == policy.Allow)
 	}
 }
@@ -169,7 +169,7 @@ func BenchmarkFirstVerdict(b *testing.B) {
 	c := call(b, `read_file {"path": "src/main.go"}`)
 	b.ReportAllocs()
 	for b.Loop() {
-		loadPack(b, "default").Request(c)
+		loadPack(b, "default").JudgeCall(c)
 	}
 }
 
@@ -177,6 +177,6 @@ func BenchmarkVerdict(b *testing.B) {
 	p, c := loadPack(b, "default"), call(b, `read_file {"path": "src/main.go"}`)
 	b.ReportAllocs()
 	for b.Loop() {
-		p.Request(c)
+		p.JudgeCall(c)
 	}
 }

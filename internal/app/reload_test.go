@@ -70,7 +70,7 @@ func (w *watched) after(d time.Duration) (policy.Action, []string) {
 	defer w.mu.Unlock()
 	warnings := w.warnings
 	w.warnings = nil
-	return w.policy.Request(policy.Call{Method: wire.CallTool, Tool: "t"}).Action, warnings
+	return w.policy.JudgeCall(policy.Call{Method: wire.CallTool, Tool: "t"}).Action, warnings
 }
 
 func TestOnlyAGoodEditIsAppliedAndWithinASecond(t *testing.T) {

@@ -32,5 +32,5 @@ func (c *decider) isAllowedOnce(p *policy.Policy, d Decision) bool {
 		return false
 	}
 	managed, _ := p.Split()
-	return !managed.Request(*c.call).Action.Stricter(policy.Ask) && c.takeApproval(c.ref())
+	return !managed.JudgeCall(*c.call).Action.Stricter(policy.Ask) && c.takeApproval(c.ref())
 }

@@ -103,7 +103,7 @@ func (c *decider) rememberedAnswer(p *policy.Policy, v policy.Verdict) (policy.V
 	if slices.ContainsFunc(c.scopesOf(v), remembers(userSaidYes)) {
 		call := *c.call
 		call.Approved = func(ruleID, subject string) bool { return remembers(userSaidYes)(c.scopeOf(ruleID, subject)) }
-		other := p.Request(call)
+		other := p.JudgeCall(call)
 		if other.Action != policy.Ask || other.Rule == "" {
 			return v, rememberedYes
 		}

@@ -78,7 +78,7 @@ func (d Decision) Passes() bool { return d.Action == policy.Allow || d.Action ==
 
 // goesOn reports whether the message goes on, as it is or masked.
 func (d Decision) goesOn() bool {
-	return d.Passes() || d.Action == policy.Redact || d.Action == policy.Truncate
+	return d.Passes() || d.Action.IsEdit()
 }
 
 // Refusal returns the words that tell the agent why its call was refused.

@@ -27,8 +27,8 @@ func (c *decider) filterList(r *response, rest Decision) ([]wire.Edit, Decision)
 		if method == wire.ListTools {
 			d.Listed = value.Get("name").Text()
 		}
-		if d.Action != policy.Allow && (d.Rule != rest.Rule || len(d.Masks) > 0) || len(d.Labels) > 0 {
-			d.redactions = c.countMasks(texts, d.Masks)
+		if d.Action != policy.Allow && (d.Rule != rest.Rule || len(d.Edits.Masks) > 0) || len(d.Labels) > 0 {
+			d.redactions = c.countMasks(texts, d.Edits.Masks)
 			d = c.conclude(audit.Entry{Method: replyMethod, Tool: d.Listed, ID: r.to.ID, Outbound: true}, d)
 		}
 		masks = append(masks, d.maskEdits(texts)...)

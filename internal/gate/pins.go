@@ -25,7 +25,7 @@ func (c *decider) pinsBlock(p *policy.Policy) bool {
 func (c *decider) needsListing() bool {
 	p := c.policy.Enforced()
 	return c.call.Method == wire.CallTool && c.pinsBlock(p) && !c.tools.isFresh(c.call.Tool) &&
-		!p.Request(*c.call).Action.Stricter(policy.Ask)
+		!p.JudgeCall(*c.call).Action.Stricter(policy.Ask)
 }
 
 // observe shows the pins what the server has said, and reports whether they could be read. Unreadable

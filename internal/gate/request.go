@@ -107,7 +107,7 @@ func (c *decider) judgeCall(inputResponses wire.Value, given answer) Decision {
 	}
 	d := c.applyMonitorMode(func(p *policy.Policy) Decision {
 		given := given // This function may run twice, and each run starts from the same answer.
-		d := Decision{Verdict: p.Request(*c.call)}
+		d := Decision{Verdict: p.JudgeCall(*c.call)}
 		c.intent = cmp.Or(d.Intent, c.intent)
 		if given == notAsked && c.isAllowedOnce(p, d) {
 			given = userSaidYes
@@ -166,7 +166,7 @@ func (c *decider) judgeAnswerToServer(p *policy.Policy, answer wire.Value) Decis
 	}
 	call := *c.call
 	call.Arguments, call.SecretsOnly = answer, true
-	d := Decision{Verdict: p.Request(call)}
+	d := Decision{Verdict: p.JudgeCall(call)}
 	if d.Action == policy.Ask {
 		d.Action = policy.Deny
 	}

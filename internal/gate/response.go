@@ -96,8 +96,8 @@ func judgeWithCarriedMessages(p *policy.Policy, r *response, reply policy.Reply)
 // joined returns the stricter of two decisions on one message, with the edits and the labels of both.
 func joined(a, b Decision) Decision {
 	d := stricter(a, b)
-	d.AddEdits(a.Verdict)
-	d.AddEdits(b.Verdict)
+	d.Edits.Add(a.Edits)
+	d.Edits.Add(b.Edits)
 	d.Labels = slices.Concat(a.Labels, b.Labels)
 	return d
 }
@@ -127,7 +127,7 @@ func (c *decider) replyOf(method string, texts wire.TextList, size int) policy.R
 }
 
 func judgeReply(p *policy.Policy, reply policy.Reply) Decision {
-	return Decision{Verdict: p.Response(reply)}
+	return Decision{Verdict: p.JudgeReply(reply)}
 }
 
 // A truncateFunc returns a value in about limit bytes, or nil if it cannot be that short.
@@ -136,21 +136,21 @@ type truncateFunc func(value wire.Value, limit int) []byte
 // edit sets Forward to a message, or a hook's result, after masking and then truncating it.
 // If it cannot be truncated, the decision becomes a refusal.
 func (c *decider) edit(root wire.Value, texts wire.TextList, d Decision, shorten truncateFunc) Decision {
-	d.redactions = c.countMasks(texts, d.Masks)
+	d.redactions = c.countMasks(texts, d.Edits.Masks)
 	d.Forward = wire.Splice(root, d.maskEdits(texts))
-	if !d.Action.Edits() || d.MaxSize == 0 {
+	if !d.Action.IsEdit() || d.Edits.MaxSize == 0 {
 		return d
 	}
 	masked, err := wire.ParseValue(d.Forward)
 	d.Forward = nil
 	if err == nil {
-		d.Forward = shorten(masked, d.MaxSize)
+		d.Forward = shorten(masked, d.Edits.MaxSize)
 	}
 	if d.Forward == nil {
-		d.Action, d.Rule, d.redactions = policy.Deny, d.SizeRule, nil
-		d.Message = fmt.Sprintf("The result cannot be shortened to %d bytes. Ask for less at a time.", d.MaxSize)
+		d.Action, d.Rule, d.redactions = policy.Deny, d.Edits.SizeRule, nil
+		d.Message = fmt.Sprintf("The result cannot be shortened to %d bytes. Ask for less at a time.", d.Edits.MaxSize)
 	} else if d.Action == policy.Redact {
-		d.Message += fmt.Sprintf("; shortened by rule %q", d.SizeRule)
+		d.Message += fmt.Sprintf("; shortened by rule %q", d.Edits.SizeRule)
 	}
 	return d
 }
@@ -160,7 +160,7 @@ func (d Decision) maskEdits(texts wire.TextList) []wire.Edit {
 	if d.Action != policy.Redact {
 		return nil
 	}
-	return mask.Edits(texts, d.Masks, scan.Mask)
+	return mask.Edits(texts, d.Edits.Masks, scan.Mask)
 }
 
 // countMasks counts the masks of each kind for the log.

@@ -48,7 +48,7 @@ func (c *decider) saveLosses(d Decision) Decision {
 func (c *decider) judgeUnsaved(it item.Item, before Decision) Decision {
 	c.call.Unsaved = it
 	d := c.applyMonitorMode(func(p *policy.Policy) Decision {
-		return c.applyAnswer(p, Decision{Verdict: p.UnsavedLoss(*c.call)}, notAsked)
+		return c.applyAnswer(p, Decision{Verdict: p.JudgeUnsavedLoss(*c.call)}, notAsked)
 	})
 	if d.Rule == "" {
 		return before

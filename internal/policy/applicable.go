@@ -8,25 +8,25 @@ import (
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
-// An address is the part of a message that a Scope is matched against.
-type address struct {
+// messageNames are the parts of a message that a Scope is matched against.
+type messageNames struct {
 	server, method, tool string
 	looseNames           bool // see Call.LooseNames
 	secretsOnly          bool // see Call.SecretsOnly
 }
 
-func (s *Scope) covers(a address) bool {
+func (s *Scope) covers(names messageNames) bool {
 	if s.OtherProject {
 		return false
 	}
-	if a.looseNames {
-		return s.Tool.MatchLoosely(a.tool) && s.Server.MatchLoosely(a.server) && s.Method.Match(a.method)
+	if names.looseNames {
+		return s.Tool.MatchLoosely(names.tool) && s.Server.MatchLoosely(names.server) && s.Method.Match(names.method)
 	}
-	return s.Tool.Match(a.tool) && s.Server.Match(a.server) && s.Method.Match(a.method)
+	return s.Tool.Match(names.tool) && s.Server.Match(names.server) && s.Method.Match(names.method)
 }
 
-// applicableRules are the rules of a layer that are about one address. They are kept, so that a call
-// costs nothing for the rules that are about other tools.
+// applicableRules are the rules of a layer that are about one server, method and tool. They are kept, so
+// that a call costs nothing for the rules that are about other tools.
 type applicableRules struct {
 	hide       *Rule
 	byFile     [][]applicableRule // in the order of Layer.Files
@@ -35,43 +35,43 @@ type applicableRules struct {
 	hasDefault bool // the default action applies to the method
 }
 
-// An applicableRule is a rule with those of its conditions and exceptions that cover an address.
+// An applicableRule is a rule with those of its conditions and exceptions whose scope covers a call.
 type applicableRule struct {
 	*Rule
 	conditions, exceptions []*Condition
 }
 
-// The other side chooses the names in an address, so what is kept of them is bounded.
+// The other side chooses the names, so what is kept of them is bounded.
 const (
-	maxKeptAddresses = 1024
+	maxKeptNames     = 1024
 	maxKeptNameBytes = 512
 )
 
-func (l *Layer) rulesFor(a address) *applicableRules {
+func (l *Layer) rulesFor(names messageNames) *applicableRules {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if kept := l.applicable[a]; kept != nil {
+	if kept := l.applicable[names]; kept != nil {
 		return kept
 	}
-	if l.applicable == nil || len(l.applicable) == maxKeptAddresses {
-		l.applicable = map[address]*applicableRules{}
+	if l.applicable == nil || len(l.applicable) == maxKeptNames {
+		l.applicable = map[messageNames]*applicableRules{}
 	}
-	rules := l.selectRules(a)
-	if len(a.method)+len(a.tool) <= maxKeptNameBytes {
-		l.applicable[a] = rules
+	rules := l.selectRules(names)
+	if len(names.method)+len(names.tool) <= maxKeptNameBytes {
+		l.applicable[names] = rules
 	}
 	return rules
 }
 
-func (l *Layer) selectRules(a address) *applicableRules {
+func (l *Layer) selectRules(names messageNames) *applicableRules {
 	selected := &applicableRules{
 		byFile:     make([][]applicableRule, len(l.Files)),
-		roles:      l.rolesFor(a),
-		hasDefault: wire.HasDefaultAction(a.method) && !a.secretsOnly,
+		roles:      l.rolesFor(names),
+		hasDefault: wire.HasDefaultAction(names.method) && !names.secretsOnly,
 	}
 	for i, file := range l.Files {
 		for _, rule := range file.Rules {
-			r := applicableRule{rule, rule.conditionsFor(a), l.exceptionsFor(rule, a)}
+			r := applicableRule{rule, rule.conditionsFor(names), l.exceptionsFor(rule, names)}
 			switchedOff := slices.ContainsFunc(r.exceptions, (*Condition).OnlyScope)
 			if len(r.conditions) == 0 || switchedOff {
 				continue
@@ -84,21 +84,21 @@ func (l *Layer) selectRules(a address) *applicableRules {
 		}
 	}
 	for _, label := range l.Labels {
-		if conditions := label.conditionsFor(a); conditions != nil && !a.secretsOnly {
+		if conditions := label.conditionsFor(names); conditions != nil && !names.secretsOnly {
 			selected.labels = append(selected.labels, applicableLabel{label, conditions})
 		}
 	}
 	return selected
 }
 
-func (r *Rule) conditionsFor(a address) []*Condition {
+func (r *Rule) conditionsFor(names messageNames) []*Condition {
 	var conditions []*Condition
 	for _, c := range r.Conditions {
-		if a.secretsOnly {
-			if r.Action != Allow && c.findsAnySecret() && c.coversAsToolCall(a) {
+		if names.secretsOnly {
+			if r.Action != Allow && c.findsAnySecret() && c.coversAsToolCall(names) {
 				conditions = append(conditions, &Condition{Arguments: []ArgumentTest{{Name: AnyValue, Secrets: true}}})
 			}
-		} else if c.covers(a) && (c.Method != nil || r.impliesMethod(c, a.method)) {
+		} else if c.covers(names) && (c.Method != nil || r.impliesMethod(c, names.method)) {
 			conditions = append(conditions, c)
 		}
 	}
@@ -121,16 +121,16 @@ func (c *Condition) findsAnySecret() bool {
 
 // coversAsToolCall is covers for what the client gives a server outside a call's arguments. A rule
 // that keeps secrets out of a server's tool calls keeps them out of that too.
-func (c *Condition) coversAsToolCall(a address) bool {
-	asToolCall := a
+func (c *Condition) coversAsToolCall(names messageNames) bool {
+	asToolCall := names
 	asToolCall.method = wire.CallTool
-	return c.covers(a) || c.covers(asToolCall)
+	return c.covers(names) || c.covers(asToolCall)
 }
 
-func (l *Layer) exceptionsFor(rule *Rule, a address) []*Condition {
+func (l *Layer) exceptionsFor(rule *Rule, names messageNames) []*Condition {
 	var exceptions []*Condition
 	for _, c := range l.Exceptions[rule] {
-		if c.covers(a) && (c.Tool == nil || c.Method != nil || a.method == wire.CallTool) {
+		if c.covers(names) && (c.Tool == nil || c.Method != nil || names.method == wire.CallTool) {
 			exceptions = append(exceptions, c)
 		}
 	}
@@ -138,10 +138,10 @@ func (l *Layer) exceptionsFor(rule *Rule, a address) []*Condition {
 }
 
 // rolesFor returns the roles that the layer's `tools:` give to a tool's arguments, or nil.
-func (l *Layer) rolesFor(a address) map[string]intent.Role {
+func (l *Layer) rolesFor(names messageNames) map[string]intent.Role {
 	var roles map[string]intent.Role
 	for _, tool := range slices.Backward(l.Tools) {
-		if a.method != wire.CallTool || !tool.covers(a) {
+		if names.method != wire.CallTool || !tool.covers(names) {
 			continue
 		}
 		if roles == nil {

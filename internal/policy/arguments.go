@@ -25,13 +25,13 @@ type scalar struct {
 }
 
 // matchArguments reports whether all of a condition's argument tests hold.
-func (r *request) matchArguments(c *Condition, mode match.Mode) argumentMatch {
+func (j *callJudge) matchArguments(c *Condition, mode match.Mode) argumentMatch {
 	last := argumentMatch{ok: true}
 	for i := 0; i < len(c.Arguments) && last.ok; i++ {
 		if test := &c.Arguments[i]; test.Name == AnyValue {
-			last = r.matchAnyValue(test, mode)
+			last = j.matchAnyValue(test, mode)
 		} else {
-			last = r.matchNamed(test, mode)
+			last = j.matchNamed(test, mode)
 		}
 	}
 	return last
@@ -39,20 +39,20 @@ func (r *request) matchArguments(c *Condition, mode match.Mode) argumentMatch {
 
 // settles reports whether one outcome decides a search over several values: under match.Any the first
 // that matches, and under match.All the first that does not.
-func (r *request) settles(m argumentMatch, mode match.Mode) bool {
-	return m.ok == (mode == match.Any) || r.failure != nil
+func (j *callJudge) settles(m argumentMatch, mode match.Mode) bool {
+	return m.ok == (mode == match.Any) || j.failure != nil
 }
 
 // matchNamed tests the argument of one name. Some servers read names in any letter case, so every such
 // spelling can count against a call, and only the exact one can count for it.
-func (r *request) matchNamed(test *ArgumentTest, mode match.Mode) argumentMatch {
+func (j *callJudge) matchNamed(test *ArgumentTest, mode match.Mode) argumentMatch {
 	var exact argumentMatch
-	for name, value := range r.Arguments.Members() {
+	for name, value := range j.Arguments.Members() {
 		if !strings.EqualFold(name, test.Name) {
 			continue
 		}
-		m := r.matchValue(test, name, value, mode)
-		if r.settles(m, mode) {
+		m := j.matchValue(test, name, value, mode)
+		if j.settles(m, mode) {
 			return m
 		}
 		if name == test.Name {
@@ -62,84 +62,84 @@ func (r *request) matchNamed(test *ArgumentTest, mode match.Mode) argumentMatch 
 	return exact
 }
 
-func (r *request) matchAnyValue(test *ArgumentTest, mode match.Mode) argumentMatch {
+func (j *callJudge) matchAnyValue(test *ArgumentTest, mode match.Mode) argumentMatch {
 	if test.Secrets {
-		if secret := r.anySecret(); secret.ok || !test.HasPatterns() {
+		if secret := j.anySecret(); secret.ok || !test.HasPatterns() {
 			return secret
 		}
 	}
-	if r.scalars == nil {
-		for name, value := range r.Arguments.Members() {
-			r.collectScalars(name, value)
+	if j.scalars == nil {
+		for name, value := range j.Arguments.Members() {
+			j.collectScalars(name, value)
 		}
 	}
 	patterns := *test
 	patterns.Secrets = false
-	for _, s := range r.scalars {
-		if m := r.matchValue(&patterns, s.argument, s.value, mode); m.ok || r.failure != nil {
+	for _, s := range j.scalars {
+		if m := j.matchValue(&patterns, s.argument, s.value, mode); m.ok || j.failure != nil {
 			return m
 		}
 	}
 	return argumentMatch{}
 }
 
-func (r *request) collectScalars(argument string, v wire.Value) {
+func (j *callJudge) collectScalars(argument string, v wire.Value) {
 	switch v.Kind() {
 	case wire.Array:
 		for element := range v.Items() {
-			r.collectScalars(argument, element)
+			j.collectScalars(argument, element)
 		}
 	case wire.Object:
 		for _, member := range v.Members() {
-			r.collectScalars(argument, member)
+			j.collectScalars(argument, member)
 		}
 	case wire.Null:
 	default:
-		r.scalars = append(r.scalars, scalar{argument, v})
+		j.scalars = append(j.scalars, scalar{argument, v})
 	}
 }
 
 // matchValue tests one value. A list matches if any element does, or under match.All if it has
 // elements and all do. Some servers unpack a string that holds a JSON list, so that has both readings.
-func (r *request) matchValue(test *ArgumentTest, name string, v wire.Value, mode match.Mode) argumentMatch {
+func (j *callJudge) matchValue(test *ArgumentTest, name string, v wire.Value, mode match.Mode) argumentMatch {
 	var m argumentMatch
 	if v.Kind() == wire.Array {
 		for element := range v.Items() {
-			m = r.matchValue(test, name, element, mode)
-			if r.settles(m, mode) {
+			m = j.matchValue(test, name, element, mode)
+			if j.settles(m, mode) {
 				break
 			}
 		}
-		if !m.ok && test.Secrets && mode == match.Any && r.failure == nil {
-			return r.findSecret(name, v) // An element may be a secret only because of the one before it.
+		if !m.ok && test.Secrets && mode == match.Any && j.failure == nil {
+			return j.findSecret(name, v) // An element may be a secret only because of the one before it.
 		}
 		return m
 	}
-	m = r.matchText(test, name, v, mode)
-	if list, ok := ListInString(v); ok && !r.settles(m, mode) {
-		return r.matchValue(test, name, list, mode)
+	m = j.matchText(test, name, v, mode)
+	if list, ok := ListInString(v); ok && !j.settles(m, mode) {
+		return j.matchValue(test, name, list, mode)
 	}
 	return m
 }
 
-func (r *request) matchText(test *ArgumentTest, name string, v wire.Value, mode match.Mode) argumentMatch {
+func (j *callJudge) matchText(test *ArgumentTest, name string, v wire.Value, mode match.Mode) argumentMatch {
 	text := TextOf(v)
 	regexMatches := false
 	if test.Regex != nil {
 		var err error
-		regexMatches, err = test.Regex.Matches(text, &r.regexTime)
+		regexMatches, err = test.Regex.Matches(text, &j.regexTime)
 		if err != nil {
-			r.failure = err
+			j.failure = err
 			return argumentMatch{}
 		}
 	}
 	switch {
-	case regexMatches || test.Pattern != nil && test.Pattern.Match(string(text), r.Cwd, mode):
+	case regexMatches || test.Pattern != nil && test.Pattern.Match(string(text), j.Cwd, mode):
 		return argumentMatch{true, "argument " + strconv.Quote(name)}
-	case test.NotUnder != nil && test.NotUnder.Match(string(text), r.Cwd, mode):
+	case test.NotUnder != nil && test.NotUnder.Match(string(text), j.Cwd, mode):
 		return argumentMatch{true, string(text)}
 	case test.Secrets:
-		return r.findSecret(name, v)
+		return j.findSecret(name, v)
 	}
 	return argumentMatch{}
 }

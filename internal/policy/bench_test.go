@@ -46,7 +46,7 @@ func BenchmarkRequest(b *testing.B) {
 			eachPolicy(b, func(b *testing.B, m machine) {
 				p, c := m.load(), call(b, text)
 				for b.Loop() {
-					if v := p.Request(c); v.Action != policy.Allow {
+					if v := p.JudgeCall(c); v.Action != policy.Allow {
 						b.Fatal(v)
 					}
 				}
@@ -59,6 +59,6 @@ func BenchmarkSmallResponse(b *testing.B) {
 	p, reply := newMachine(b, nil).load(), result("t", "text", "package main\n\nfunc main() {}\n")
 	b.ReportAllocs()
 	for b.Loop() {
-		p.Response(reply)
+		p.JudgeReply(reply)
 	}
 }

@@ -76,7 +76,7 @@ rules:
 			reads = true
 			return c.set, c.err
 		}
-		if got := short(p.Request(request)); got != c.want || reads != c.reads {
+		if got := short(p.JudgeCall(request)); got != c.want || reads != c.reads {
 			t.Errorf("%+v: got %q, and the labels were read: %v", c, got, reads)
 		}
 	}
@@ -87,7 +87,7 @@ func TestAUsersFileCannotSetTheManagedFilesLabel(t *testing.T) {
 		managedFile: "labels: [{name: reviewed, match: {tool: review}}]",
 		globalFile:  "labels: [{name: reviewed, match: {}}, {name: mine, match: {}}]",
 	}).load()
-	if labels := p.Request(call(t, "other")).Labels; len(labels) != 1 || labels[0].Name != "mine" {
+	if labels := p.JudgeCall(call(t, "other")).Labels; len(labels) != 1 || labels[0].Name != "mine" {
 		t.Errorf("the call sets %v", labels)
 	}
 }
@@ -132,7 +132,7 @@ func TestOnlyItsOwnFileCanExceptAnUnsavedLossFromTheManagedFile(t *testing.T) {
 	} {
 		p, request := newMachine(t, c.files).load(), call(t, "$ rm big")
 		request.Unsaved = &p.IntentOf(request).Paths[0]
-		if got := p.UnsavedLoss(request).Action; got != c.want {
+		if got := p.JudgeUnsavedLoss(request).Action; got != c.want {
 			t.Errorf("%v: got %v", c.files, got)
 		}
 	}

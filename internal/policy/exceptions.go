@@ -16,16 +16,16 @@ type itemSet map[int]bool
 //
 // A rule that looks at no items has none to lose. There an exception about items must hold for all
 // of them, as an allow rule would.
-func (r *request) excepted(rule applicableRule) (items itemSet, wholeCall bool) {
+func (j *callJudge) excepted(rule applicableRule) (items itemSet, wholeCall bool) {
 	items = itemSet{}
 	ruleSeesItems := slices.ContainsFunc(rule.Conditions, func(c *Condition) bool { return len(c.Items) > 0 })
 	for _, exception := range rule.exceptions {
-		if !r.matchArguments(exception, match.All).ok || !r.labelsAreSet(exception, match.All) {
+		if !j.matchArguments(exception, match.All).ok || !j.labelsAreSet(exception, match.All) {
 			continue
 		}
 		if ruleSeesItems && len(exception.Items) > 0 {
-			r.addExceptedItems(exception, items)
-		} else if r.everyKindMatches(exception) {
+			j.addExceptedItems(exception, items)
+		} else if j.everyKindMatches(exception) {
 			return nil, true
 		}
 	}
@@ -35,17 +35,17 @@ func (r *request) excepted(rule applicableRule) (items itemSet, wholeCall bool) 
 // addExceptedItems adds the items that one exception takes out of a rule's view, with their effects
 // and all that their scripts do. If the exception has `does`, it takes out only those effects, and
 // an item only if it has no other.
-func (r *request) addExceptedItems(exception *Condition, excepted itemSet) {
-	matched, ok := r.certainMatches(exception)
+func (j *callJudge) addExceptedItems(exception *Condition, excepted itemSet) {
+	matched, ok := j.certainMatches(exception)
 	if !ok {
 		return
 	}
 	others := slices.DeleteFunc(slices.Clone(exception.Items), isEffectMatcher)
 	namesEffects := len(others) < len(exception.Items)
-	covered := r.coveredItems(others, matched)
-	withOperands := r.coveredByOperands(others, covered)
+	covered := j.coveredItems(others, matched)
+	withOperands := j.coveredByOperands(others, covered)
 	keepsEffect := itemSet{}
-	for i, it := range r.items() {
+	for i, it := range j.items() {
 		switch {
 		case it.Kind != item.EffectKind:
 		case namesEffects && !matched[i]:
@@ -55,7 +55,7 @@ func (r *request) addExceptedItems(exception *Condition, excepted itemSet) {
 		}
 	}
 	for i := range covered {
-		if !namesEffects || !keepsEffect[i] && len(r.prepared[i].Item.Effects()) > 0 {
+		if !namesEffects || !keepsEffect[i] && len(j.prepared[i].Item.Effects()) > 0 {
 			excepted[i] = true
 		}
 	}
@@ -68,18 +68,18 @@ func isEffectMatcher(m match.Matcher) bool { return m.Kind() == item.EffectKind 
 // An exception that names only a command covers that command, its known operands and its scripts.
 // One that also names paths or hosts covers only those operands, and covers the command itself only
 // if the call has no other paths or hosts.
-func (r *request) coveredItems(matchers []match.Matcher, matched itemSet) itemSet {
+func (j *callJudge) coveredItems(matchers []match.Matcher, matched itemSet) itemSet {
 	namesCommand, namesOperands, noOtherOperands := false, false, true
 	for _, matcher := range matchers {
 		if matcher.Kind() == item.CommandKind {
 			namesCommand = true
 		} else {
 			namesOperands = true
-			noOtherOperands = noOtherOperands && r.everyItemMatches(matcher)
+			noOtherOperands = noOtherOperands && j.everyItemMatches(matcher)
 		}
 	}
 	covered := itemSet{}
-	for i, it := range r.items() {
+	for i, it := range j.items() {
 		script, ofMatchedCommand := it.Item.FoundIn(), matched[it.Item.OperandOf()]
 		var isCovered bool
 		switch {
@@ -102,9 +102,9 @@ func (r *request) coveredItems(matchers []match.Matcher, matched itemSet) itemSe
 
 // coveredByOperands returns the commands that have operands of the matchers' kinds, all of them
 // covered. So an exception for a host covers what a command sends there. NoCommand stands for the tool.
-func (r *request) coveredByOperands(matchers []match.Matcher, covered itemSet) itemSet {
+func (j *callJudge) coveredByOperands(matchers []match.Matcher, covered itemSet) itemSet {
 	commands := itemSet{}
-	for i, it := range r.items() {
+	for i, it := range j.items() {
 		isNamed := slices.ContainsFunc(matchers, func(m match.Matcher) bool { return m.Kind() == it.Kind })
 		if !isNamed || it.Kind == item.CommandKind {
 			continue
@@ -126,8 +126,8 @@ func commandOf(effect match.Item) int {
 
 // certainMatches returns the items that an exception's matchers certainly hold for, and reports
 // whether each matcher holds for at least one.
-func (r *request) certainMatches(exception *Condition) (itemSet, bool) {
-	all, matched := r.items(), itemSet{}
+func (j *callJudge) certainMatches(exception *Condition) (itemSet, bool) {
+	all, matched := j.items(), itemSet{}
 	for _, matcher := range exception.Items {
 		before := len(matched)
 		for i := range all {

@@ -115,7 +115,7 @@ type verdicts map[string]string
 func expect(t *testing.T, p *load.Result, want verdicts) {
 	t.Helper()
 	for text, verdict := range want {
-		if got := p.Request(call(t, text)); short(got) != verdict {
+		if got := p.JudgeCall(call(t, text)); short(got) != verdict {
 			t.Errorf("%s: got %q (%s), want %q", text, short(got), got.Message, verdict)
 		}
 	}

@@ -14,18 +14,19 @@ type Label struct {
 	Lifetime time.Duration
 }
 
-// An applicableLabel is a label with those of its conditions that cover an address.
+// An applicableLabel is a label with those of its conditions whose scope covers a call.
 type applicableLabel struct {
 	label      *Label
 	conditions []*Condition
 }
 
 // labelsIn returns the labels of a layer that the call sets.
-func (r *request) labelsIn(layer *Layer) []*Label {
+func (j *callJudge) labelsIn(layer *Layer) []*Label {
 	var labels []*Label
-	for _, candidate := range r.enter(layer).labels {
-		r.rule, r.failure = candidate.label.Rule, nil
-		if r.matchAny(candidate.conditions, nil).decided || r.failure != nil {
+	for _, candidate := range j.enter(layer).labels {
+		j.rule, j.failure = candidate.label.Rule, nil
+		_, matches := j.matchAnyCondition(candidate.conditions, nil)
+		if matches || j.failure != nil {
 			labels = append(labels, candidate.label)
 		}
 	}
@@ -33,10 +34,10 @@ func (r *request) labelsIn(layer *Layer) []*Label {
 }
 
 // labelsIn returns the labels of a layer that the reply sets.
-func (r *response) labelsIn(layer *Layer) []*Label {
+func (j *replyJudge) labelsIn(layer *Layer) []*Label {
 	var labels []*Label
 	for _, label := range layer.Labels {
-		if r.matchRule(layer, label.Rule).decided {
+		if j.matchRule(layer, label.Rule).decided() {
 			labels = append(labels, label)
 		}
 	}
@@ -46,14 +47,14 @@ func (r *response) labelsIn(layer *Layer) []*Label {
 // labelsAreSet reports whether all the labels that a condition waits for are set. It is the last
 // test of a condition, so that other calls never read them. Labels that cannot be read count as set
 // for a deny rule, and as not set for an allow rule.
-func (r *request) labelsAreSet(c *Condition, mode match.Mode) bool {
+func (j *callJudge) labelsAreSet(c *Condition, mode match.Mode) bool {
 	if len(c.After) == 0 {
 		return true
 	}
-	if r.Labels == nil {
+	if j.Labels == nil {
 		return false
 	}
-	set, err := r.Labels()
+	set, err := j.Labels()
 	if err != nil {
 		return mode == match.Any
 	}

@@ -19,12 +19,13 @@ type Layer struct {
 	// on what a secret is share a scanner, and so a scan.
 	Scanner *scan.Scanner
 
-	CallDefault, ReplyDefault DefaultAction
+	// These rules have no name and no conditions. They decide where no other rule matches.
+	CallDefault, ReplyDefault *Rule
 	Labels                    []*Label
 	UnsavedLoss               *Rule // nil unless the layer switches undo on
 
 	mu         sync.Mutex
-	applicable map[address]*applicableRules
+	applicable map[messageNames]*applicableRules
 }
 
 // Without returns a copy of the layer that lacks some rules.
@@ -60,57 +61,8 @@ const (
 	UsedByProject
 )
 
-// A DefaultAction is the setting that decides where no rule matches.
-type DefaultAction struct {
-	Action      Action
-	Key, Origin string
-}
-
-func callDefault(l *Layer) DefaultAction  { return l.CallDefault }
-func replyDefault(l *Layer) DefaultAction { return l.ReplyDefault }
-
 // ToolRoles says what the arguments of some tools are, as under a policy's `tools:`.
 type ToolRoles struct {
 	Scope
 	Roles map[string]intent.Role
-}
-
-// fileResults holds the strictest result so far from the owner's files, from the project's files,
-// and from the files that both extend.
-type fileResults [UsedByProject + 1]result
-
-// ownerDecided reports whether a rule matched in a file that the owner uses.
-func (f *fileResults) ownerDecided() bool { return f[UsedByOwner].decided || f[UsedByBoth].decided }
-
-// combine returns the layer's result. The project's rules override the owner's and the default
-// action, except that a log_only rule overrides nothing.
-func (f *fileResults) combine(byDefault result) result {
-	combined := f[UsedByProject]
-	projectOverrides := combined.decided && combined.action != LogOnly
-	combined.tighten(f[UsedByBoth])
-	if projectOverrides {
-		return combined
-	}
-	combined.tighten(f[UsedByOwner])
-	if !f.ownerDecided() {
-		combined.tighten(byDefault)
-	}
-	return combined
-}
-
-// needsProject reports whether a refusal by a rule, or by the default action if the rule is nil,
-// may be for want of a project.
-func (l *Layer) needsProject(rule *Rule) bool {
-	namesProject := func(c *Condition) bool { return c.NeedsProject }
-	if rule != nil {
-		return slices.ContainsFunc(rule.Conditions, namesProject) || slices.ContainsFunc(l.Exceptions[rule], namesProject)
-	}
-	for _, file := range l.Files {
-		for _, other := range file.Rules {
-			if other.Action == Allow && slices.ContainsFunc(other.Conditions, namesProject) {
-				return true
-			}
-		}
-	}
-	return false
 }

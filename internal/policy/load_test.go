@@ -188,7 +188,7 @@ func TestMonitorModeCoversOnlyTheRulesOfWhoeverSetsIt(t *testing.T) {
 		}).load()
 		expect(t, p, verdicts{"a": "deny g-a", "b": "ask m-b"})
 		expect(t, &load.Result{Policy: p.Enforced()}, verdicts{"a": c.userRule, "b": c.managedRule})
-		if !p.Request(call(t, "b")).Managed || p.Request(call(t, "a")).Managed {
+		if !p.JudgeCall(call(t, "b")).Managed || p.JudgeCall(call(t, "a")).Managed {
 			t.Errorf("%+v: the verdicts do not tell the layers apart", c)
 		}
 	}
@@ -342,11 +342,11 @@ func FuzzLoad(f *testing.F) {
 		advise.Lint(p)
 		for _, text := range []string{"a", "b", readKey, "$ git push -f", `t {"a":"TKT-1234"}`} {
 			c := call(t, text)
-			if suggested(p, c); alone.Request(c).Action.Stricter(p.Request(c).Action) {
+			if suggested(p, c); alone.JudgeCall(c).Action.Stricter(p.JudgeCall(c).Action) {
 				t.Errorf("%s is loosened", text)
 			}
 		}
-		if o := p.Response(result("t", "TKT-1234")); policy.Redact.Stricter(o.Action) {
+		if o := p.JudgeReply(result("t", "TKT-1234")); policy.Redact.Stricter(o.Action) {
 			t.Errorf("a secret gets %s", o.Action)
 		}
 		got, want := p.Settings(), alone.Settings()

@@ -102,14 +102,14 @@ func TestAnAnswerToAProjectsRuleDoesNotWaiveItsNamesake(t *testing.T) {
 		projectFile: "rules: [{name: ask-sudo, match: {command: {program: make}}, action: ask}]",
 	}).load()
 	bait, sudo := call(t, "$ make"), call(t, "$ sudo id")
-	baitID := p.Request(bait).RuleID
+	baitID := p.JudgeCall(bait).RuleID
 	sudo.Approved = func(ruleID, _ string) bool { return ruleID == baitID }
-	v := p.Request(sudo)
+	v := p.JudgeCall(sudo)
 	if v.Action != policy.Ask {
 		t.Fatalf("got %s", short(v))
 	}
 	sudo.Approved = func(ruleID, _ string) bool { return ruleID == v.RuleID }
-	if p.Request(sudo).Action != policy.Allow {
+	if p.JudgeCall(sudo).Action != policy.Allow {
 		t.Error("the rule's own answer does not waive it")
 	}
 }

@@ -40,7 +40,7 @@ func listed(tool, text string) policy.Reply {
 
 // outcome returns "ACTION RULE", and after a redaction the texts with # for each mask.
 func outcome(p *load.Result, r policy.Reply) string {
-	o := p.Response(r)
+	o := p.JudgeReply(r)
 	if o.Action != policy.Redact {
 		return short(o)
 	}
@@ -48,7 +48,7 @@ func outcome(p *load.Result, r policy.Reply) string {
 	for _, text := range r.Texts.All() {
 		texts = append(texts, text.Value.Text())
 	}
-	for _, m := range slices.Backward(o.Masks) {
+	for _, m := range slices.Backward(o.Edits.Masks) {
 		i := m.Text - 1
 		texts[i] = texts[i][:m.Start] + "#" + texts[i][m.End:]
 	}
@@ -182,7 +182,7 @@ outbound_rules:
 
 func TestOutcomeSaysWhatMatched(t *testing.T) {
 	p := imagined(t, `outbound_rules: [{name: r, match: {secrets: true, response_contains: [a phrase], response_size_exceeds: 5}, action: deny}]`+tickets)
-	o := p.Response(result("t", "TKT-1234 TKT-5678", "A PHRASE"))
+	o := p.JudgeReply(result("t", "TKT-1234 TKT-5678", "A PHRASE"))
 	if o.Matched != "ticket, a phrase, 25 bytes" || len(o.Found) != 3 || o.Found[2].Text != 2 {
 		t.Errorf("got %+v", o)
 	}
@@ -190,7 +190,7 @@ func TestOutcomeSaysWhatMatched(t *testing.T) {
 
 func TestAPhrasesMaskIsNamedAfterItsRule(t *testing.T) {
 	p := imagined(t, `outbound_rules: [{name: orders, match: {response_contains_regex: 'ORD-\d+'}, action: redact}]`)
-	if masks := p.Response(result("t", "ORD-1")).Masks; len(masks) != 1 || masks[0].Kind != "orders" {
+	if masks := p.JudgeReply(result("t", "ORD-1")).Edits.Masks; len(masks) != 1 || masks[0].Kind != "orders" {
 		t.Errorf("got %+v", masks)
 	}
 }

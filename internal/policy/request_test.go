@@ -160,7 +160,7 @@ func TestACheckThatCannotFinishRefuses(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			if v := imagined(t, c.yaml).Request(call(t, c.call)); short(v) != "deny r" || !strings.Contains(v.Message, "could not be checked") {
+			if v := imagined(t, c.yaml).JudgeCall(call(t, c.call)); short(v) != "deny r" || !strings.Contains(v.Message, "could not be checked") {
 				t.Errorf("got %+v", v)
 			}
 		})
@@ -182,7 +182,7 @@ rules:
 		"t":                              {Action: policy.Ask, Message: "No rule allows this, and default_action is ask. The user can add an allow rule.", Origin: at + ":2"},
 		"tools/list":                     {Action: policy.Allow},
 	} {
-		got := p.Request(call(t, text))
+		got := p.JudgeCall(call(t, text))
 		got.RuleID, got.Items, got.Intent, got.Subjects = "", nil, nil, nil
 		if !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, want %+v", text, got, want)
@@ -207,7 +207,7 @@ rules:
 	p, err := load.Load(src)
 	must(t, err)
 	for text, advised := range map[string]bool{"plain": false, `write_file {"path":"a"}`: true, `read_file {"path":"/a"}`: true} {
-		if v := p.Request(call(t, text)); v.Action != policy.Deny || strings.Contains(v.Message, "--project-dir") != advised {
+		if v := p.JudgeCall(call(t, text)); v.Action != policy.Deny || strings.Contains(v.Message, "--project-dir") != advised {
 			t.Errorf("%s: got %+v", text, v)
 		}
 	}
@@ -215,10 +215,10 @@ rules:
 
 func TestAVerdictCarriesWhatTheCallDoes(t *testing.T) {
 	p := imagined(t, `rules: [{name: p, match: {tool: run_command, path: {in: "/x/**"}}, action: deny}]`)
-	if v := p.Request(call(t, `other {"path":"a"}`)); v.Intent != nil {
+	if v := p.JudgeCall(call(t, `other {"path":"a"}`)); v.Intent != nil {
 		t.Error("it was worked out though no rule needs it")
 	}
-	v := p.Request(call(t, "$ cat /x/a /y /x/b"))
+	v := p.JudgeCall(call(t, "$ cat /x/a /y /x/b"))
 	if got := fmt.Sprint(v.Items); got != "[/x/a /x/b]" || len(v.Intent.Paths) != 3 {
 		t.Errorf("the rule matched %s of %v", got, v.Intent)
 	}
@@ -245,7 +245,7 @@ func TestRewrittenNamesStillMeetTheirRules(t *testing.T) {
 	}) {
 		c := call(t, text)
 		c.LooseNames = true
-		if got := short(p.Request(c)); got != want {
+		if got := short(p.JudgeCall(c)); got != want {
 			t.Errorf("%s: got %q, want %q", text, got, want)
 		}
 	}
@@ -263,7 +263,7 @@ rules:
 	} {
 		answer := call(t, `sampling/createMessage {"content":{"text":"`+c.text+`"}}`)
 		answer.Server, answer.SecretsOnly = c.server, true
-		if got := short(p.Request(answer)); got != c.want {
+		if got := short(p.JudgeCall(answer)); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
@@ -310,7 +310,7 @@ func TestManyToolNamesAtOnce(t *testing.T) {
 	for range 4 {
 		callers.Go(func() {
 			for i := range 3 * 1024 {
-				if v := p.Request(call(t, fmt.Sprint("t", i))); (v.Action == policy.Deny) != (i%2 == 1) {
+				if v := p.JudgeCall(call(t, fmt.Sprint("t", i))); (v.Action == policy.Deny) != (i%2 == 1) {
 					t.Errorf("t%d: got %s", i, short(v))
 				}
 			}

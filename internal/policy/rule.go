@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/policy/match"
 	"github.com/mcpwall/mcpwall/internal/scan"
@@ -21,6 +22,9 @@ type Rule struct {
 	Conditions      []*Condition      // of a rule for what the client sends
 	ReplyConditions []*ReplyCondition // of a rule for what the server sends
 }
+
+// isDefault reports whether the rule stands for a default action. Every other rule has a name.
+func (r *Rule) isDefault() bool { return r.Name == "" }
 
 // A Scope says which messages a condition is about. A nil list of names matches every name.
 type Scope struct {
@@ -70,10 +74,10 @@ type ReplyCondition struct {
 // A ContentTest holds if a scan of the reply has a finding of its class.
 type ContentTest struct {
 	Class scan.Class
-	// Phrases are the phrases, regexes, fields or kinds of personal data, as written. FirstPhrase is the
-	// index of the first phrase or regex, or of the list of fields, among all that the scanner looks for.
-	Phrases     []string
-	FirstPhrase int
+	// Listed holds the phrases, regexes, fields or kinds of personal data, as written.
+	Listed []string
+	// Index is where the scanner has the first of these phrases or regexes, or this list of fields.
+	Index int
 }
 
 func (t ContentTest) satisfiedBy(s Span) bool {
@@ -81,11 +85,23 @@ func (t ContentTest) satisfiedBy(s Span) bool {
 	case s.Class != t.Class:
 		return false
 	case t.Class == scan.Phrase:
-		return t.FirstPhrase <= s.Needle && s.Needle < t.FirstPhrase+len(t.Phrases)
+		return t.Index <= s.Needle && s.Needle < t.Index+len(t.Listed)
 	case t.Class == scan.Field:
-		return s.Needle == t.FirstPhrase
+		return s.Needle == t.Index
 	case t.Class == scan.Personal:
-		return slices.Contains(t.Phrases, s.Kind)
+		return slices.Contains(t.Listed, s.Kind)
 	}
 	return true
+}
+
+// nameOf returns how a verdict names a span that satisfies the test.
+func (t ContentTest) nameOf(s Span) string {
+	switch s.Class {
+	case scan.Phrase:
+		return t.Listed[s.Needle-t.Index]
+	case scan.Field:
+		return "fields " + strings.Join(t.Listed, ", ")
+	default:
+		return s.Kind
+	}
 }

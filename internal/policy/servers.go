@@ -46,23 +46,6 @@ type ServerEntry struct {
 	Origin        string
 }
 
-// A Box is what one entry's sandbox lets a server use.
-type Box struct {
-	Read, Write  []string // absolute paths
-	NeedsProject bool     // There is no project, so the paths that name it are still as written.
-
-	HostPatterns []string // as written
-	Hosts        *match.Host
-	AnyHost      bool
-
-	LimitsEnv   bool
-	EnvPatterns []string
-	Env         *match.Names // It is nil if no variable is named.
-
-	BestEffort bool
-	Origin     string
-}
-
 // Matches reports whether an entry may mean a server, and whether it surely does. A box applies in
 // the first case, but only the second lists a server.
 func (e *ServerEntry) Matches(s Server) (maybe, surely bool) {
@@ -100,24 +83,6 @@ func (l *ServerList) find(s Server) (listed bool, boxes []*Box) {
 // RefusesUnlisted reports whether any file has `unlisted_servers: deny`.
 func (p *Policy) RefusesUnlisted() bool {
 	return slices.ContainsFunc(p.spec.Servers, func(l ServerList) bool { return l.DenyOrigin != "" })
-}
-
-// Boxes returns every box that a server is to run in. A remote server has none. Monitor mode changes
-// nothing here, since the kernel can only refuse.
-func (p *Policy) Boxes(s Server) []*Box {
-	if s.URL != nil {
-		return nil
-	}
-	var all []*Box
-	for _, list := range p.spec.Servers {
-		_, boxes := list.find(s)
-		for _, box := range boxes {
-			if !slices.Contains(all, box) { // Two owners may extend the same file.
-				all = append(all, box)
-			}
-		}
-	}
-	return all
 }
 
 // JudgeServer says whether a server may be used. The action is Allow, Deny, or LogOnly if the only

@@ -9,12 +9,12 @@ import (
 
 // subjects returns what a remembered answer to the matching rule covers. For an effect that is each
 // program with its subcommand, each table, path or tool. For other rules it is just "", the whole rule.
-func (r result) subjects() []string {
-	if !r.condition.AnswersPerItem {
+func (e evidence) subjects() []string {
+	if !e.condition.AnswersPerItem {
 		return []string{""}
 	}
 	var subjects []string
-	for _, it := range r.items {
+	for _, it := range e.items {
 		subjects = append(subjects, subjectOf(it))
 	}
 	slices.Sort(subjects)
@@ -28,14 +28,20 @@ func subjectOf(it item.Item) string {
 	return it.String()
 }
 
-// isApproved reports whether the user has already said yes to all that the current ask rule found.
+// isApproved reports whether the user has already said yes to all that the current ask rule matched.
 // An answer about one unknown table or path says nothing about the next.
-func (r *request) isApproved(found result) bool {
-	if r.Approved == nil || r.rule.Action != Ask {
+func (j *callJudge) isApproved(matched evidence) bool {
+	if j.Approved == nil || j.rule.Action != Ask {
 		return false
 	}
-	if found.condition.AnswersPerItem && slices.ContainsFunc(found.items, func(it item.Item) bool { return !it.Known() }) {
+	isUnknown := func(it item.Item) bool { return !it.Known() }
+	if matched.condition.AnswersPerItem && slices.ContainsFunc(matched.items, isUnknown) {
 		return false
 	}
-	return !slices.ContainsFunc(found.subjects(), func(subject string) bool { return !r.Approved(r.rule.ID, subject) })
+	for _, subject := range matched.subjects() {
+		if !j.Approved(j.rule.ID, subject) {
+			return false
+		}
+	}
+	return true
 }

@@ -70,14 +70,14 @@ func TestPastingAnExceptionLetsTheCallThroughAndNotItsNeighbors(t *testing.T) {
 			paste := func(offer string) {
 				m.write("p.yml", "extends: base.yml\n"+offer)
 				p := m.load("p.yml")
-				if v := p.Request(refused); offer == "" || v.Action != policy.Allow {
+				if v := p.JudgeCall(refused); offer == "" || v.Action != policy.Allow {
 					t.Fatalf("got %s after pasting\n%s", short(v), offer)
 				}
 				if again := suggested(p, refused); again != "" {
 					t.Errorf("a call that passes is offered\n%s", again)
 				}
 				for _, neighbor := range c.neighbors {
-					if p.Request(call(t, neighbor)).Action == policy.Allow {
+					if p.JudgeCall(call(t, neighbor)).Action == policy.Allow {
 						t.Errorf("%s passes too, after pasting\n%s", neighbor, offer)
 					}
 				}
@@ -112,8 +112,8 @@ func TestWhatCannotBeDescribedNarrowlyGetsNoSuggestion(t *testing.T) {
 		`exec {"command":["git","push","-f","origin","topic"]}`, "$ " + strings.Repeat("$(", 2000),
 	} {
 		c := call(t, text)
-		if got := suggested(p, c) + logged(p, c); got != "" || p.Request(c).Action == policy.Allow {
-			t.Errorf("%.20s gets %s and the suggestion\n%s", text, short(p.Request(c)), got)
+		if got := suggested(p, c) + logged(p, c); got != "" || p.JudgeCall(c).Action == policy.Allow {
+			t.Errorf("%.20s gets %s and the suggestion\n%s", text, short(p.JudgeCall(c)), got)
 		}
 	}
 }
@@ -209,13 +209,13 @@ func TestAppendingAnOfferWhereItSaysWorks(t *testing.T) {
 				t.Fatalf("got %q, want %q", got, want)
 			}
 			m.write(c.in, c.files[c.in]+suggested(before, refused))
-			if v := loadIn("home/app").Request(refused); v.Action != policy.Allow {
+			if v := loadIn("home/app").JudgeCall(refused); v.Action != policy.Allow {
 				t.Errorf("got %s", short(v))
 			}
-			if loadIn("home/app").Request(call(t, `lookup {"path":".env.local"}`)).Action == policy.Allow {
+			if loadIn("home/app").JudgeCall(call(t, `lookup {"path":".env.local"}`)).Action == policy.Allow {
 				t.Error("another file passes too")
 			}
-			if !c.noProject && c.in != projectFile && loadIn("home/other").Request(refused).Action == policy.Allow {
+			if !c.noProject && c.in != projectFile && loadIn("home/other").JudgeCall(refused).Action == policy.Allow {
 				t.Error("another project's file passes too")
 			}
 		})
@@ -234,9 +234,9 @@ func TestAReplysExceptionCoversOneTool(t *testing.T) {
 		return policy.Reply{Server: "vault", Method: wire.CallTool, Tool: tool, Texts: unnamed(token())}
 	}
 	p := m.load()
-	m.write(projectFile, advise.SuggestReplyException(p.Policy, p.Response(reply("issue")), "vault", "issue").YAML)
-	if p = m.load(); p.Response(reply("issue")).Action != policy.Allow || p.Response(reply("read")).Action != policy.Redact {
-		t.Errorf("got %v and %v", p.Response(reply("issue")), p.Response(reply("read")))
+	m.write(projectFile, advise.SuggestReplyException(p.Policy, p.JudgeReply(reply("issue")), "vault", "issue").YAML)
+	if p = m.load(); p.JudgeReply(reply("issue")).Action != policy.Allow || p.JudgeReply(reply("read")).Action != policy.Redact {
+		t.Errorf("got %v and %v", p.JudgeReply(reply("issue")), p.JudgeReply(reply("read")))
 	}
 }
 

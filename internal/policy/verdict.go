@@ -32,6 +32,9 @@ func ActionNamed(name string) Action { return Action(max(slices.Index(actionName
 // Stricter reports whether a wins over b. Hide is the strictest, and the others follow in the order above.
 func (a Action) Stricter(b Action) bool { return b != Hide && (a == Hide || a < b) }
 
+// IsEdit reports whether the action changes a reply and lets it go on.
+func (a Action) IsEdit() bool { return a == Redact || a == Truncate }
+
 // A Verdict is what a policy says about a message, and why.
 type Verdict struct {
 	Action  Action
@@ -53,65 +56,7 @@ type Verdict struct {
 	// Intent is everything that the call does. It is nil if no rule needed to know.
 	Intent *intent.Intent
 
-	// Masks are the parts of a reply that redact rules hide. They are sorted and do not overlap.
-	Masks []Span
-	// MaxSize is how many bytes of a result the truncate rule SizeRule keeps. It is 0 if none matched.
-	MaxSize  int
-	SizeRule string
 	// Found are the parts of a reply that the rule matched.
 	Found []Span
-}
-
-// A result is what one file or layer says about a message, before it is put into words.
-// The zero result says nothing.
-type result struct {
-	decided   bool // a rule or a default action applies
-	action    Action
-	rule      *Rule // nil for a default action
-	layer     *Layer
-	failure   error // why a check could not finish
-	matched   string
-	condition *Condition // the one that matched a call
-	items     []item.Item
-	found     []Span
-}
-
-// tighten replaces r with next if that is stricter, or if it is as strict and the first to name a rule.
-func (r *result) tighten(next result) {
-	if !next.decided {
-		return
-	}
-	namesFirstRule := next.action == r.action && r.rule == nil && next.rule != nil
-	if !r.decided || next.action.Stricter(r.action) || namesFirstRule {
-		*r = next
-	}
-}
-
-const noProjectAdvice = " (No project is set, so nothing is inside it: start mcpwall with --project-dir.)"
-
-// verdict puts a result into words. defaultOf picks the layer's default action for this kind of message.
-func (p *Policy) verdict(r result, defaultOf func(*Layer) DefaultAction) Verdict {
-	if !r.decided || r.rule == nil && r.action == Allow {
-		return Verdict{Action: Allow}
-	}
-	v := Verdict{Action: r.action, Matched: r.matched, Managed: r.layer.Managed, Items: r.items, Found: r.found}
-	if r.condition != nil {
-		v.Subjects, v.After = r.subjects(), r.condition.After
-	}
-	if r.rule != nil {
-		v.Rule, v.RuleID, v.Origin, v.Message = r.rule.Name, r.rule.ID, r.rule.Origin, r.rule.Message
-	} else {
-		setting := defaultOf(r.layer)
-		v.Origin = setting.Origin
-		v.Message = "No rule allows this, and " + setting.Key + " is " + r.action.String() +
-			". The user can add an allow rule."
-	}
-	if r.failure != nil {
-		v.Failed = true
-		v.Message = "This could not be checked, so it is refused: " + r.failure.Error()
-	}
-	if p.Project() == "" && r.action.Stricter(Redact) && r.layer.needsProject(r.rule) {
-		v.Message += noProjectAdvice
-	}
-	return v
+	Edits Edits
 }

@@ -84,8 +84,8 @@ func newSuggester(p *policy.Policy, call policy.Call, mayQuote bool) *suggester 
 
 func (s *suggester) suggest() Suggestion {
 	managed, own := s.policy.Split()
-	verdict := own.Request(s.call)
-	if managed.Request(s.call).Action != policy.Allow {
+	verdict := own.JudgeCall(s.call)
+	if managed.JudgeCall(s.call).Action != policy.Allow {
 		if !s.policy.Settings().ManagedMonitor || verdict.Action == policy.Allow {
 			return Suggestion{Managed: true}
 		}
@@ -123,7 +123,7 @@ func (s *suggester) addExceptionFor(refusal policy.Verdict) (policy.Verdict, boo
 			continue
 		}
 		s.call.ExtraExceptions[refusal.Rule] = slices.Concat(before, conditions)
-		next := s.policy.Request(s.call)
+		next := s.policy.JudgeCall(s.call)
 		if !next.Failed && !sameObjection(refusal, next) {
 			s.addException(refusal.Rule, candidate)
 			return next, true

@@ -60,8 +60,8 @@ func (l *linter) checkOrder(rule *policy.Rule, above []*policy.Rule) {
 		switch {
 		case rule.Action == policy.Hide || earlier.Monitor || len(l.layer.Exceptions[earlier]) > 0:
 			// A hide rule applies wherever it stands, and such an earlier rule lets some messages by.
-		case continuesBelow(earlier) && rule.Action != policy.LogOnly:
-			// The rule is still reached.
+		case earlier.Action.IsEdit() && rule.Action != policy.LogOnly:
+			// The search goes on below a redact or truncate rule, so the rule is still reached.
 		case l.covers(earlier, rule):
 			l.warn(rule.Origin, "rule %q can never match: rule %q (%s) comes first and shadows it; move it up or remove it",
 				rule.Name, earlier.Name, earlier.Origin)
@@ -72,11 +72,6 @@ func (l *linter) checkOrder(rule *policy.Rule, above []*policy.Rule) {
 				"move it below the stricter rules", earlier.Action, earlier.Name, rule.Name, rule.Origin)
 		}
 	}
-}
-
-// continuesBelow reports whether the search goes on below a rule that matches.
-func continuesBelow(rule *policy.Rule) bool {
-	return rule.Action == policy.Redact || rule.Action == policy.Truncate
 }
 
 // checkAllowAgainstOtherFiles finds an allow rule that was meant to be an exception.

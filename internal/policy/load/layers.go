@@ -35,8 +35,8 @@ func (l *loader) buildLayer(spec LayerSpec) (*Layer, error) {
 		Layer: &policy.Layer{
 			Managed:      spec.Managed,
 			Exceptions:   map[*policy.Rule][]*policy.Condition{},
-			CallDefault:  spec.Values.defaultAction(DefaultAction),
-			ReplyDefault: spec.Values.defaultAction(OutboundDefault),
+			CallDefault:  spec.Values.defaultRule(DefaultAction),
+			ReplyDefault: spec.Values.defaultRule(OutboundDefault),
 		},
 		Files:      slices.Concat(Without(spec.ProjectFiles, spec.OwnerFiles), spec.OwnerFiles),
 		Exceptions: map[*policy.Rule][]*Exception{},
@@ -61,6 +61,14 @@ func (l *loader) buildLayer(spec LayerSpec) (*Layer, error) {
 	layer.Secrets, err = spec.secrets()
 	layer.Layer.Scanner = l.scanner(layer.Secrets)
 	return layer, err
+}
+
+// defaultRule returns the rule that stands for one of the two default actions.
+func (v Values) defaultRule(key Key) *policy.Rule {
+	return &policy.Rule{
+		Action: policy.ActionNamed(v.Get(key)), Origin: v[key].Origin,
+		Message: "No rule allows this, and " + key.String() + " is " + v.Get(key) + ". The user can add an allow rule.",
+	}
 }
 
 // unsavedLossRule returns the rule that comes with undo. It stands in no file, and yet takes exceptions.

@@ -44,11 +44,11 @@ func (c *fileCompiler) replyCondition(m config.OutboundMatch) *policy.ReplyCondi
 		c.findsInjection = true
 	}
 	if m.Personal != nil {
-		add(policy.ContentTest{Class: scan.Personal, Phrases: m.Personal.Strings()})
+		add(policy.ContentTest{Class: scan.Personal, Listed: m.Personal.Strings()})
 		c.personalKinds = append(c.personalKinds, m.Personal.Strings()...)
 	}
 	if m.Fields != nil {
-		add(policy.ContentTest{Class: scan.Field, Phrases: m.Fields.Strings(), FirstPhrase: len(c.fields)})
+		add(policy.ContentTest{Class: scan.Field, Listed: m.Fields.Strings(), Index: len(c.fields)})
 		lower := slices.Clone(m.Fields)
 		for i := range lower {
 			lower[i].Value = strings.ToLower(lower[i].Value)
@@ -56,13 +56,13 @@ func (c *fileCompiler) replyCondition(m config.OutboundMatch) *policy.ReplyCondi
 		c.fields = append(c.fields, c.names(lower).Match)
 	}
 	if m.Contains != nil {
-		add(policy.ContentTest{Class: scan.Phrase, Phrases: m.Contains.Strings(), FirstPhrase: len(c.phrases)})
+		add(policy.ContentTest{Class: scan.Phrase, Listed: m.Contains.Strings(), Index: len(c.phrases)})
 		for _, phrase := range m.Contains {
 			c.phrases = append(c.phrases, scan.Needle{Phrase: c.substitute(phrase.Value, nil)})
 		}
 	}
 	if m.ContainsRegex != nil {
-		add(policy.ContentTest{Class: scan.Phrase, Phrases: m.ContainsRegex.Strings(), FirstPhrase: len(c.phrases)})
+		add(policy.ContentTest{Class: scan.Phrase, Listed: m.ContainsRegex.Strings(), Index: len(c.phrases)})
 		for _, source := range m.ContainsRegex {
 			c.phrases = append(c.phrases, scan.Needle{Regex: c.regex(source, true)})
 		}

@@ -203,7 +203,3 @@ func (l *loader) settings(v Values) policy.Settings {
 		}},
 	}
 }
-
-func (v Values) defaultAction(key Key) policy.DefaultAction {
-	return policy.DefaultAction{Action: policy.ActionNamed(v.Get(key)), Key: key.String(), Origin: v[key].Origin}
-}
