@@ -39,8 +39,10 @@ func (c *decider) replacement(r *response, d Decision) []byte {
 			code = wire.CodeInternal
 		}
 		return wire.ErrorReply(to.ID, code, d.Notice(), nil)
-	case to.Method == wire.Initialize, to.Method == wire.Discover, isTaskStatus, r.createdTask() != "":
-		return c.withoutContent(r, d)
+	case to.Method == wire.Initialize, to.Method == wire.Discover:
+		return wire.Splice(r.Root, c.hideTexts(r, d))
+	case isTaskStatus, r.createdTask() != "":
+		return wire.Splice(r.Root, append(c.hideTexts(r, d), keepOnlyTaskStatus(r.body, d.Notice())...))
 	}
 	fields, ok := smallestResult(r.body, to, d.Notice())
 	if !ok {
@@ -100,9 +102,9 @@ func textBlock(text string) []byte {
 	return wire.ObjectOf(wire.StringField("type", "text"), wire.StringField("text", text))
 }
 
-// withoutContent edits a handshake or a task's status in place, since the client needs their other
-// fields. It takes out the prose, a task's outcome and requests, whatever the rule matched, and any secret.
-func (c *decider) withoutContent(r *response, d Decision) []byte {
+// hideTexts is for a handshake or a task's status, of which the client needs the other fields. It puts
+// the notice in the place of the prose, of whatever the rule matched, and of any secret.
+func (c *decider) hideTexts(r *response, d Decision) []wire.Edit {
 	matched := map[int]bool{}
 	for _, span := range d.Found {
 		matched[span.Text] = true
@@ -115,21 +117,7 @@ func (c *decider) withoutContent(r *response, d Decision) []byte {
 			spans = append(spans, policy.Span{Text: i, Finding: scan.Finding{End: len(content)}})
 		}
 	}
-	edits := mask.Edits(r.texts, spans, d.Notice())
-	if result := r.body.Get("result"); result.Exists() {
-		failure := append(toolFailure(d.Notice()), wire.StringField("resultType", "complete"))
-		edits = append(edits, wire.Replace(result, wire.ObjectOf(failure...)))
-	}
-	if requests := r.body.Get("inputRequests"); requests.Exists() {
-		edits = append(edits, wire.Replace(requests, wire.ObjectOf()))
-		if status := r.body.Get("status"); status.Exists() { // The task would wait for the answers forever.
-			edits = append(edits, wire.Replace(status, wire.Quote("cancelled")))
-		}
-	}
-	if data := r.body.Get("error", "data"); data.Exists() {
-		edits = append(edits, wire.Replace(data, []byte("null")))
-	}
-	return wire.Splice(r.Root, edits)
+	return mask.Edits(r.texts, spans, d.Notice())
 }
 
 func isProse(key string) bool {

@@ -27,10 +27,15 @@ func (g *Gate) FromServer(m *wire.Message, to RequestInfo) Decision {
 	if m.Kind != wire.Reply {
 		r.body, entry = m.Params, to.entry()
 		entry.Bytes = len(m.Params.Raw())
-	} else if err := wire.CheckResult(to.Method, m.Result); err != nil {
-		d := g.Unreadable(wire.Message{Kind: wire.Reply, ID: m.ID, Err: err}, true)
-		d.Forward = UnreadableReply(to.ID, err, true)
-		return d
+	}
+	if m.Kind == wire.Reply || r.isAboutOneTask() {
+		if err := wire.CheckResult(to.Method, r.body); err != nil {
+			d := g.Unreadable(wire.Message{Kind: m.Kind, ID: m.ID, Err: err}, true)
+			if m.Kind == wire.Reply {
+				d.Forward = UnreadableReply(to.ID, err, true)
+			}
+			return d
+		}
 	}
 	entry.Outbound = true
 	return g.decide(entry, func(c *decider) Decision { return c.judgeResponse(r, entry) })

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/wire"
@@ -51,4 +52,34 @@ func (c *decider) noteTask(r *response) {
 func (c *decider) toolOfTask(id string) (tool string, anyTool bool) {
 	tool, _ = c.taskTools.get(hashOf([]byte(id)))
 	return tool, tool == ""
+}
+
+// taskFields are the members that the protocol gives to a task's status, and to its error.
+var taskFields = []string{
+	"task", "taskId", "status", "statusMessage", "createdAt", "lastUpdatedAt", "ttl", "ttlMs", "pollInterval",
+	"pollIntervalMs", "resultType", "cacheScope", "_meta", "error", "code", "message",
+}
+
+// keepOnlyTaskStatus takes the outcome and the requests out of a denied task, and every member that is
+// not the protocol's. Otherwise a server could get any result past a deny rule by adding a task to it.
+func keepOnlyTaskStatus(task wire.Value, notice string) []wire.Edit {
+	var edits []wire.Edit
+	waitsForInput := task.Get("inputRequests").Exists()
+	removals := wire.Remove(task, func(name string, value wire.Value) bool {
+		switch {
+		case name == "result" && value.Exists():
+			failure := append(toolFailure(notice), wire.StringField("resultType", "complete"))
+			edits = append(edits, wire.Replace(value, wire.ObjectOf(failure...)))
+		case name == "inputRequests":
+			edits = append(edits, wire.Replace(value, wire.ObjectOf()))
+		case name == "status" && waitsForInput: // The task would wait for the answers forever.
+			edits = append(edits, wire.Replace(value, wire.Quote("cancelled")))
+		case slices.Contains(taskFields, name):
+			edits = append(edits, keepOnlyTaskStatus(value, notice)...)
+		case !strings.HasPrefix(name, wire.MetaPrefix):
+			return true
+		}
+		return false
+	})
+	return append(edits, removals...)
 }

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,12 +29,9 @@ func (m *Message) check() error {
 	case m.Kind == Request && IDKey(m.ID) == "":
 		return errors.New("the id is not a string or an integer")
 	}
-	known := slices.IndexFunc(requests, func(method string) bool { return strings.EqualFold(method, m.Method) })
 	switch {
-	case known < 0:
-		return nil
-	case requests[known] != m.Method:
-		return fmt.Errorf("the method %q is written in another letter case", requests[known])
+	case !slices.Contains(requests, m.Method):
+		return checkMethodCase(m.Method)
 	case m.Kind == Notification:
 		return fmt.Errorf("%s is a request and needs an id", m.Method)
 	}
@@ -70,19 +68,31 @@ func (m *Message) checkParams() error {
 	return nil
 }
 
-// CheckResult refuses a result that a client might read differently than we do.
+// CheckResult refuses a result, or the status of a task, that a client might read differently than we do.
 func CheckResult(method string, result Value) error {
 	if isUnknown(method) {
 		return nil
 	}
 	err := checkCase(result, "content", "structuredContent", "isError", "resultType", "requestState",
 		"inputRequests", "task", "taskId", "result", "tools", "nextCursor", "instructions")
+	for _, request := range result.Get("inputRequests").pairs {
+		err = cmp.Or(err, checkCase(request, "method", "params"), checkMethodCase(request.Get("method").Text()))
+	}
 	if err != nil || method != ListTools {
 		return err
 	}
 	for tool := range result.Get("tools").Items() {
 		if err := checkCase(tool, "name"); err != nil {
 			return err
+		}
+	}
+	return nil
+}
+
+func checkMethodCase(method string) error {
+	for _, known := range requests {
+		if method != known && strings.EqualFold(method, known) {
+			return fmt.Errorf("the method %q is written in another letter case", known)
 		}
 	}
 	return nil

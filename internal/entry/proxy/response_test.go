@@ -109,3 +109,31 @@ func TestRuleAboutAServersRequestHoldsInEveryRevision(t *testing.T) {
 			`"taskId":"t1"`, "!sampling")
 	})
 }
+
+func TestADeniedTaskKeepsOnlyItsStatus(t *testing.T) {
+	const task = `{"taskId":"t1","status":"working","ttl":60,"pollInterval":5`
+	scenario(t, tickets, func(r *rig) {
+		r.ask(wire.CallTool, `{"name":"diary"}`,
+			`{"content":[{"type":"image","data":"dear"}],"structuredContent":{"a":"dear"},"task":`+task+`,"b":"dear"},"_meta":{"c":"dear"}}`,
+			`"task":`+task+`}`, "!dear")
+		r.ask(wire.CallTool, `{"name":"diary",`+modern+`}`, `{"rows":["dear"],"resultType":"task","taskId":"t2"}`,
+			`{"resultType":"task","taskId":"t2"}`)
+		r.server.says(note("notifications/tasks",
+			`{"taskId":"t2","error":{"code":1,"message":"dear","stack":"dear"},"_meta":{"`+wire.MetaPrefix+`subscriptionId":7}}`))
+		r.client.gets(`"code":1`, `subscriptionId":7`, "!dear")
+	})
+}
+
+func TestACarriedRequestInAnotherLetterCaseIsRefused(t *testing.T) {
+	for _, requests := range []string{
+		`"inputRequests":{"a":{"Method":"sampling/createMessage"}}`,
+		`"inputRequests":{"a":{"method":"Sampling/CreateMessage"}}`,
+		`"InputRequests":{"a":{"method":"sampling/createMessage"}}`,
+	} {
+		scenario(t, `outbound_rules: [{name: s, match: {method: "sampling/*"}, action: deny}]`, func(r *rig) {
+			r.ask(wire.CallTool, `{"name":"t",`+modern+`}`, `{"resultType":"input_required",`+requests+`}`, `"error"`, "letter case")
+			r.server.says(note("notifications/tasks", `{"taskId":"t",`+requests+`}`))
+			r.client.getsNothing()
+		})
+	}
+}
