@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpwall/mcpwall/internal/intent/item"
 	"github.com/mcpwall/mcpwall/internal/policy"
 	"github.com/mcpwall/mcpwall/internal/state/approval"
 	"github.com/mcpwall/mcpwall/internal/wire"
@@ -92,7 +93,8 @@ func (c *decider) applyAnswer(p *policy.Policy, d Decision, given answer) Decisi
 }
 
 // rememberedAnswer looks for an answer that the user has asked us to remember. A yes covers one
-// rule, so if another rule asks about the same call, that rule's verdict is returned.
+// rule, so if another rule asks about the same call, that rule's verdict is returned. If a rule below
+// would deny the call for something else in it, the user is asked again.
 func (c *decider) rememberedAnswer(p *policy.Policy, v policy.Verdict) (policy.Verdict, answer) {
 	remembers := func(given answer) func(answerScope) bool {
 		return func(scope answerScope) bool {
@@ -103,16 +105,29 @@ func (c *decider) rememberedAnswer(p *policy.Policy, v policy.Verdict) (policy.V
 	if slices.ContainsFunc(c.scopesOf(v), remembers(userSaidYes)) {
 		call := *c.call
 		call.Approved = func(ruleID, subject string) bool { return remembers(userSaidYes)(c.scopeOf(ruleID, subject)) }
-		other := p.JudgeCall(call)
-		if other.Action != policy.Ask || other.Rule == "" {
+		switch below := p.JudgeCall(call); {
+		case below.Action == policy.Ask && below.Rule != "":
+			v = below
+		case below.Action == policy.Allow || !findsMore(below, v):
 			return v, rememberedYes
 		}
-		v = other
 	}
 	if slices.ContainsFunc(c.scopesOf(v), remembers(userSaidNo)) {
 		return v, userSaidNo
 	}
 	return v, notAsked
+}
+
+// findsMore reports whether a verdict rests on something in the call that another one has not matched.
+func findsMore(v, other policy.Verdict) bool {
+	if len(v.Items) == 0 {
+		return v.Matched != "" || v.Failed
+	}
+	matched := map[string]bool{}
+	for _, it := range other.Items {
+		matched[it.String()] = true
+	}
+	return slices.ContainsFunc(v.Items, func(it item.Item) bool { return !matched[it.String()] })
 }
 
 // readAnswer reads the client's result for a Form. Only an accepted form with approve set is a yes.
@@ -126,6 +141,9 @@ func (c *decider) readAnswer(q *question, result wire.Value) answer {
 	given := userSaidNo
 	if result.Get("content", "approve").IsTrue() {
 		given = userSaidYes
+	}
+	if given == userSaidYes && c.digest() != q.digest { // A script that the call runs has changed meanwhile.
+		return invalidAnswer
 	}
 	if result.Get("content", "remember").IsTrue() {
 		for _, scope := range q.scopes {

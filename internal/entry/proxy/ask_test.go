@@ -220,3 +220,30 @@ func TestClientThatFailsToAskIsSentToApprove(t *testing.T) {
 		}
 	})
 }
+
+func TestARememberedYesDoesNotCoverWhatARuleBelowDenies(t *testing.T) {
+	const yaml = `rules:
+  - {name: git, match: {command: {program: git}}, action: ask}
+  - {name: removals, match: {command: {program: [rm, git]}}, action: deny}
+  - {name: words, match: {arguments: {command: {regex: forbidden}}}, action: deny}
+  - {name: rest, match: {}, action: deny}`
+	for text, asksAgain := range map[string]bool{"git pull": false, "git pull; rm x": true} {
+		scenario(t, yaml, func(r *rig) {
+			r.offerForms()
+			r.answers("git push", always)
+			if !asksAgain {
+				r.runs(text)
+			} else if r.answers(text, no) {
+				r.Errorf("%s went on", text)
+			}
+		})
+	}
+	scenario(t, strings.Replace(yaml, "[rm, git]", "rm", 1), func(r *rig) {
+		r.offerForms()
+		r.answers("git push", always)
+		r.runs("git pull") // The last rule knows nothing of the call that the user did not.
+		if r.answers("git push forbidden", no) {
+			r.Error("the call went on")
+		}
+	})
+}

@@ -44,3 +44,15 @@ func TestAnApprovalEndsWhenTheScriptChanges(t *testing.T) {
 		}
 	})
 }
+
+func TestAYesDoesNotCoverAScriptThatChangedDuringTheQuestion(t *testing.T) {
+	scenario(t, followingScripts, func(r *rig) {
+		r.offerForms()
+		r.write("app/drop.sh", "dropdb scratch\n")
+		r.client.says(call(1, "run_command", command("sh drop.sh")))
+		id := r.client.gets("dropdb scratch").Get("id").Text()
+		r.write("app/drop.sh", "dropdb shop\n")
+		r.client.says(res(id, yes))
+		r.client.gets(`"id":1,"error"`, "ask anew")
+	})
+}
