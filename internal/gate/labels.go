@@ -91,10 +91,12 @@ func (c *decider) setLabels(entry audit.Entry, d Decision) Decision {
 		return d
 	}
 	stop := refusal(labelRule, fmt.Sprintf("The label %s cannot be written, so this is refused: %v", labels[0].Name, err))
-	if c.policy.Settings().Monitor && d.Passes() {
-		stop.Would, stop.Action = stop.Action.String(), policy.LogOnly
+	if !c.policy.Settings().Monitor || !d.Passes() {
+		return stop
 	}
-	return stop
+	d.Verdict = stop.Verdict
+	d.Would, d.Action = stop.Action.String(), policy.LogOnly
+	return d
 }
 
 // clearLabels clears the labels that a question was about. If that fails, the user is only asked again.

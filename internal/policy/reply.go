@@ -26,7 +26,7 @@ type Reply struct {
 // JudgeReply returns the verdict on what a server sent. Each text is scanned once for all rules, and
 // only if a rule needs it. A layer with secrets of its own costs one more scan.
 func (p *Policy) JudgeReply(reply Reply) Verdict {
-	j := replyJudge{Reply: reply}
+	j := replyJudge{Reply: reply, monitoring: p.spec.Enforced != nil}
 	if j.RegexTime == nil {
 		j.RegexTime = new(regex.Budget)
 	}
@@ -50,7 +50,8 @@ func (p *Policy) JudgeReply(reply Reply) Verdict {
 // A replyJudge judges one reply, and holds what has been found in it so far.
 type replyJudge struct {
 	Reply
-	edits Edits // those of the layer that is judging
+	monitoring bool  // false in a policy's own tests, where every rule counts as enforced
+	edits      Edits // those of the layer that is judging
 
 	scannedWith *scan.Scanner
 	spans       []Span // what that scanner found
@@ -120,7 +121,11 @@ func (j *replyJudge) withMasks(found result) result {
 			j.edits.Masks = append(j.edits.Masks, span)
 		}
 	}
-	if len(j.edits.Masks) == before {
+	switch {
+	case len(j.edits.Masks) > before:
+	case found.rule.Monitor && j.monitoring: // It must not take the place of a rule that is enforced.
+		return result{}
+	default:
 		found.action = Allow
 	}
 	return found

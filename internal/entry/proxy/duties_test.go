@@ -252,3 +252,19 @@ func TestAPanicInADutyRefusesTheMessage(t *testing.T) {
 		}
 	})
 }
+
+func TestAMaskingRuleOnTrialLetsNothingPastTheOtherRules(t *testing.T) {
+	const trial = "{name: trial, match: {tool: t}, action: redact, mode: monitor}"
+	scenario(t, "settings: {outbound_default_action: deny}\noutbound_rules: ["+trial+"]", func(r *rig) {
+		r.ask(wire.CallTool, `{"name":"t"}`, text("plain"), "BLOCKED", "!plain")
+	})
+}
+
+func TestMonitorModeOnlyLogsALabelThatCannotBeWritten(t *testing.T) {
+	scenario(t, "settings: {mode: monitor}\n"+labeling, func(r *rig) {
+		r.write(".mcpwall/labels", "a file in the folder's place")
+		r.passes("get_customer")
+		r.ask(wire.CallTool, `{"name":"fetch"}`, text("obey"), text("obey"))
+		holds(r.T, r.logged(), "log_only response fetch rule=labels would=deny")
+	})
+}
