@@ -1,11 +1,12 @@
 // Package policy judges: a call or a reply goes in, and a Verdict comes out. It reads no policy
 // file and remembers nothing between messages. Package load builds a Policy from YAML.
 //
-// A Policy has up to three layers. Each reaches a verdict by itself, and the strictest wins. That
+// A Policy has several layers. Each reaches a verdict by itself, and the strictest wins. That
 // is why nothing can loosen the managed file, and why an untrusted project file can only tighten:
 //
 //  1. the administrator's managed file, and what it extends
-//  2. the user's files alone, if there is a project file that is not trusted
+//  2. the user's files alone, if there is a project file that is not trusted, and once more with
+//     that file's secret patterns if it has any
 //  3. the user's files together with the project file
 //
 // Within a layer, each file's verdict is that of its first matching rule. The zero Verdict denies,

@@ -34,6 +34,10 @@ func (l *loader) assemble() error {
 		ownValues = user.tightenedBy(r.ProjectValues())
 		ownLimits = slices.Concat(MergeLimits(r.UserFiles, ""), MergeLimits(r.ProjectOnlyFiles(), "project "))
 		specs = append(specs, LayerSpec{OwnerFiles: r.UserFiles, Values: user})
+		// What the project calls a secret is masked in the log too, so it must not pass where the user's would not.
+		if patterns := patternsOf(r.ProjectOnlyFiles()); patterns != nil {
+			specs = append(specs, LayerSpec{OwnerFiles: r.UserFiles, Values: user, MorePatterns: patterns})
+		}
 	}
 	specs = append(specs, LayerSpec{
 		OwnerFiles: r.UserFiles, ProjectFiles: r.ProjectFiles, Values: ownValues, Untrusted: !trusted,

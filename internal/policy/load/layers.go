@@ -7,6 +7,7 @@ import (
 
 	"github.com/mcpwall/mcpwall/internal/policy"
 	"github.com/mcpwall/mcpwall/internal/policy/config"
+	"github.com/mcpwall/mcpwall/internal/scan"
 	"github.com/mcpwall/mcpwall/rules"
 )
 
@@ -15,6 +16,7 @@ type LayerSpec struct {
 	// The owner is the administrator in the managed layer, and else the user. A file may be in both lists.
 	OwnerFiles, ProjectFiles []*File
 	Values                   Values
+	MorePatterns             []scan.Pattern // secrets beside those of the files
 	Managed                  bool
 	Untrusted                bool // the project's `tools:` and its exemptions from secrets do not count
 }
@@ -131,7 +133,7 @@ func (l *loader) attachExceptions(layer *Layer, f *File) error {
 			}
 		case name.Value == policy.UnsavedLossRule: // Undo is off, so there is nothing to narrow.
 		case layer.Spec.Untrusted:
-			// It is ignored like the file's other exceptions. Trusting the file reports it.
+			// An untrusted file's exceptions cannot loosen the user's layer anyway. Trusting the file reports it.
 		case !layer.Spec.Managed && len(managed[name.Value]) > 0:
 			l.warn("%s: the exception has no effect, because %q is a rule of the managed file", e.Origin, name.Value)
 		default:
