@@ -3,6 +3,7 @@ package policy_test
 import (
 	"fmt"
 	"reflect"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -357,4 +358,18 @@ func TestPatternsThatWouldSilentlyMatchNothingAreRefused(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", match, err, want)
 		}
 	}
+}
+
+func TestAPatternTakesAPathThatCannotBeReadForAMatch(t *testing.T) {
+	m := newMachine(t, files{globalFile: `rules:
+  - {name: keys, match: {tool: a, arguments: {x: {pattern: /srv/key}}}, action: deny}
+  - {name: public, match: {tool: b, arguments: {x: {pattern: "!/srv/key"}}}, action: allow}
+  - {name: rest, match: {tool: b}, action: deny}`})
+	for i := range 300 {
+		m.link("home/app/link"+strconv.Itoa(i), "link"+strconv.Itoa(i+1))
+	}
+	expect(t, m.load(), verdicts{
+		`a {"x":"/srv/other"}`: "allow", `a {"x":"/srv/key\u0000/../x"}`: "deny keys", `a {"x":"./link0"}`: "deny keys",
+		`b {"x":"/srv/other"}`: "allow public", `b {"x":"/srv/key\u0000/../x"}`: "deny rest", `b {"x":"./link0"}`: "deny rest",
+	})
 }

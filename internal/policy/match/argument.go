@@ -25,11 +25,21 @@ func NewNotUnder(dir string, env *paths.Env) (*NotUnder, error) {
 
 // Match reports whether the path written leads out of the folder.
 func (m *NotUnder) Match(written, cwd string, mode Mode) bool {
-	return m.outside.match(readPath(written, cwd, m.env), mode)
+	return m.outside.matchWritten(written, cwd, m.env, mode)
 }
 
-func readPath(written, cwd string, env *paths.Env) *preparedPath {
-	return preparePath(&item.Path{Readings: env.Readings(written, cwd), Access: item.Read}, env)
+// matchWritten matches an argument's text as a path that is read. One that cannot be followed to its
+// end may be any path, and so may one with a NUL, at which some servers cut it.
+func (m *Path) matchWritten(written, cwd string, env *paths.Env, mode Mode) bool {
+	if strings.Contains(written, "\x00") {
+		return mode == Any
+	}
+	resolver := env.NewResolver()
+	read := &item.Path{Readings: resolver.Readings(written, cwd), Access: item.Read}
+	if resolver.Unreadable != "" {
+		return mode == Any
+	}
+	return m.match(preparePath(read, env), mode)
 }
 
 // Pattern is an argument's `pattern:` matcher.
@@ -80,7 +90,7 @@ func (m *Pattern) match(text, cwd string, mode Mode) bool {
 	if asText && mode == Any || !m.isPath(text, cwd) {
 		return asText
 	}
-	return m.path.match(readPath(text, cwd, m.env), mode)
+	return m.path.matchWritten(text, cwd, m.env, mode)
 }
 
 // maxNameBytes is the longest name that file systems allow.
