@@ -20,7 +20,8 @@ func (r *response) isAboutOneTask() bool {
 }
 
 func (r *response) carriesToolResult() bool {
-	return r.to.Method == wire.TaskResult || isAboutTask(r.to.Method) && r.body.Get("result").Exists()
+	hasOutcome := r.body.Get("result").Exists() || r.body.Get("error").Exists()
+	return r.to.Method == wire.TaskResult || isAboutTask(r.to.Method) && hasOutcome
 }
 
 // createdTask returns the id of the task that a tool call was answered with, or "".

@@ -3,6 +3,7 @@ package load
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/intent/paths"
@@ -30,8 +31,9 @@ type compiler struct {
 const maxWarnings = 50
 
 func (c *compiler) warn(format string, args ...any) {
-	if len(c.warnings) < maxWarnings {
-		c.warnings = append(c.warnings, fmt.Sprintf(format, args...))
+	warning := fmt.Sprintf(format, args...)
+	if len(c.warnings) < maxWarnings && !slices.Contains(c.warnings, warning) { // A file may be in several layers.
+		c.warnings = append(c.warnings, warning)
 	}
 }
 
