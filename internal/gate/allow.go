@@ -1,6 +1,9 @@
 package gate
 
-import "github.com/mcpwall/mcpwall/internal/policy"
+import (
+	"github.com/mcpwall/mcpwall/internal/policy"
+	"github.com/mcpwall/mcpwall/internal/state/approval"
+)
 
 // This file holds the gate's side of `mcpwall approve` and `mcpwall allow --once`.
 
@@ -8,7 +11,7 @@ import "github.com/mcpwall/mcpwall/internal/policy"
 // the user can overrule. Pins, rate limits and hidden tools have their own remedies.
 func (c *decider) canBeAllowed(d Decision) bool {
 	stops := d.Action == policy.Deny || d.Action == policy.Ask || d.approvedThisCall
-	return stops && c.call != nil && !c.call.SecretsOnly && d.Origin != "" && !d.byOtherCheck
+	return stops && c.call != nil && !c.call.IsReplyToServer && d.Origin != "" && !d.byOtherCheck
 }
 
 // ref returns the name of the call for `mcpwall allow`, or "" if it cannot have one.
@@ -33,4 +36,16 @@ func (c *decider) isAllowedOnce(p *policy.Policy, d Decision) bool {
 	}
 	managed, _ := p.Split()
 	return !managed.JudgeCall(*c.call).Action.Stricter(policy.Ask) && c.takeApproval(c.ref())
+}
+
+// leaveForApproval stores the call for `mcpwall approve`, and returns advice for the agent.
+func (c *decider) leaveForApproval(v policy.Verdict) string {
+	if c.options.Approvals != nil {
+		waiting := approval.Call{Digest: c.digest(), Summary: c.questionText(v), Project: c.policy.Project()}
+		if err := c.options.Approvals.Add(waiting); err != nil {
+			return "It could not be left for `mcpwall approve`: " + err.Error()
+		}
+	}
+	return "To let it through once, the user can run `mcpwall approve` in their own terminal. " +
+		"Then make the same call again."
 }

@@ -2,13 +2,9 @@ package gate
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
-	"github.com/mcpwall/mcpwall/internal/intent/item"
 	"github.com/mcpwall/mcpwall/internal/policy"
-	"github.com/mcpwall/mcpwall/internal/state/approval"
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
@@ -35,26 +31,6 @@ const (
 
 func (a answer) refuses() bool {
 	return a != notAsked && a != userSaidYes && a != rememberedYes && a != laterRound
-}
-
-// An answerScope is what a remembered answer covers. See [policy.Verdict.Subjects].
-type answerScope struct{ ruleID, subject, method, tool string }
-
-func (c *decider) scopesOf(v policy.Verdict) []answerScope {
-	subjects := v.Subjects
-	if subjects == nil { // The default action asks.
-		subjects = []string{""}
-	}
-	var scopes []answerScope
-	for _, subject := range subjects {
-		scopes = append(scopes, c.scopeOf(v.RuleID, subject))
-	}
-	return scopes
-}
-
-// scopeOf holds the content of the call's scripts too, so that an answer does not outlast a change to them.
-func (c *decider) scopeOf(ruleID, subject string) answerScope {
-	return answerScope{ruleID, hashOf([]byte(subject + c.scriptsDigest())), c.call.Method, c.call.Tool}
 }
 
 func (c *decider) scriptsDigest() string {
@@ -92,44 +68,6 @@ func (c *decider) applyAnswer(p *policy.Policy, d Decision, given answer) Decisi
 	return d
 }
 
-// rememberedAnswer looks for an answer that the user has asked us to remember. A yes covers one
-// rule, so if another rule asks about the same call, that rule's verdict is returned. If a rule below
-// would deny the call for something else in it, the user is asked again.
-func (c *decider) rememberedAnswer(p *policy.Policy, v policy.Verdict) (policy.Verdict, answer) {
-	remembers := func(given answer) func(answerScope) bool {
-		return func(scope answerScope) bool {
-			remembered, _ := c.remembered.get(scope)
-			return remembered == given
-		}
-	}
-	if slices.ContainsFunc(c.scopesOf(v), remembers(userSaidYes)) {
-		call := *c.call
-		call.Approved = func(ruleID, subject string) bool { return remembers(userSaidYes)(c.scopeOf(ruleID, subject)) }
-		switch below := p.JudgeCall(call); {
-		case below.Action == policy.Ask && below.Rule != "":
-			v = below
-		case below.Action == policy.Allow || !findsMore(below, v):
-			return v, rememberedYes
-		}
-	}
-	if slices.ContainsFunc(c.scopesOf(v), remembers(userSaidNo)) {
-		return v, userSaidNo
-	}
-	return v, notAsked
-}
-
-// findsMore reports whether a verdict rests on something in the call that another one has not matched.
-func findsMore(v, other policy.Verdict) bool {
-	if len(v.Items) == 0 {
-		return v.Matched != "" || v.Failed
-	}
-	matched := map[string]bool{}
-	for _, it := range other.Items {
-		matched[it.String()] = true
-	}
-	return slices.ContainsFunc(v.Items, func(it item.Item) bool { return !matched[it.String()] })
-}
-
 // readAnswer reads the client's result for a Form. Only an accepted form with approve set is a yes.
 func (c *decider) readAnswer(q *question, result wire.Value) answer {
 	switch {
@@ -146,8 +84,8 @@ func (c *decider) readAnswer(q *question, result wire.Value) answer {
 		return invalidAnswer
 	}
 	if result.Get("content", "remember").IsTrue() {
-		for _, scope := range q.scopes {
-			c.remembered.put(scope, given)
+		for _, key := range q.keys {
+			c.remembered.put(key, given)
 		}
 	}
 	if given == userSaidYes && len(q.labels) > 0 && result.Get("content", "clear_labels").IsTrue() {
@@ -176,24 +114,4 @@ func (c *decider) refuseUnapproved(v policy.Verdict, given answer) Decision {
 	}
 	v.Action = policy.Deny
 	return Decision{Verdict: v, declined: given == userSaidNo, advice: advice}
-}
-
-// leaveForApproval stores the call for `mcpwall approve`, and returns advice for the agent.
-func (c *decider) leaveForApproval(v policy.Verdict) string {
-	if c.options.Approvals != nil {
-		waiting := approval.Call{Digest: c.digest(), Summary: c.summary(v), Project: c.policy.Project()}
-		if err := c.options.Approvals.Add(waiting); err != nil {
-			return "It could not be left for `mcpwall approve`: " + err.Error()
-		}
-	}
-	return "To let it through once, the user can run `mcpwall approve` in their own terminal. " +
-		"Then make the same call again."
-}
-
-func asSentence(text string) string {
-	text = strings.TrimSpace(text)
-	if strings.TrimRight(text, ".!?") == text {
-		return text + "."
-	}
-	return text
 }

@@ -45,17 +45,10 @@ func panicOf(f func()) (cause any) {
 	return nil
 }
 
-// applyMonitorMode runs judge on the whole policy and, if that stops the message, again on the part
-// that is enforced. A message that only rules in monitor mode stop goes on, with their action in Would.
-func (c *decider) applyMonitorMode(judge func(*policy.Policy) Decision) Decision {
-	d := judge(c.policy)
-	enforced := c.policy.Enforced()
-	if enforced == c.policy || d.Passes() {
-		return d
+// whatCallDoes returns the intent of the call. The rules have worked it out already, if they needed it.
+func (c *decider) whatCallDoes() *intent.Intent {
+	if c.intent == nil {
+		c.intent = c.policy.IntentOf(*c.call)
 	}
-	if stopped := judge(enforced); !stopped.Passes() {
-		return stopped
-	}
-	d.Would, d.Action = d.Action.String(), policy.LogOnly
-	return d
+	return c.intent
 }

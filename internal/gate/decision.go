@@ -48,7 +48,7 @@ type Decision struct {
 	approved         bool   // The user has said yes to this call, or to all like it.
 	approvedThisCall bool   // They have said yes to this very call.
 	declined         bool   // They have said no.
-	byOtherCheck     bool   // The verdict is not on the call itself, but on an answer in it or on its tool's definition.
+	byOtherCheck     bool   // The verdict is not on the call itself, but on a reply in it or on its tool's definition.
 	advice           string // If the call waits for `mcpwall approve`, this says so.
 	undoID           string
 	notes            []string // These say, for the log, what was not saved or not read.
@@ -76,10 +76,8 @@ func stricter(a, b Decision) Decision {
 // Passes reports whether the message goes on as it is. It lists the actions that pass, so a new action refuses.
 func (d Decision) Passes() bool { return d.Action == policy.Allow || d.Action == policy.LogOnly }
 
-// goesOn reports whether the message goes on, as it is or masked.
-func (d Decision) goesOn() bool {
-	return d.Passes() || d.Action.IsEdit()
-}
+// passesOrIsEdited reports whether the message goes on, as it is or masked.
+func (d Decision) passesOrIsEdited() bool { return d.Passes() || d.Action.IsEdit() }
 
 // Refusal returns the words that tell the agent why its call was refused.
 func (d Decision) Refusal() string {

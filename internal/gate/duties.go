@@ -1,29 +1,21 @@
 package gate
 
 import (
-	"slices"
-
-	"github.com/mcpwall/mcpwall/internal/display"
-	"github.com/mcpwall/mcpwall/internal/gate/mask"
-	"github.com/mcpwall/mcpwall/internal/intent"
 	"github.com/mcpwall/mcpwall/internal/policy"
-	"github.com/mcpwall/mcpwall/internal/policy/advise"
-	"github.com/mcpwall/mcpwall/internal/scan"
 	"github.com/mcpwall/mcpwall/internal/state/audit"
-	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
 // conclude carries out the duties that come with a decision on the message that entry describes.
-// Every decision comes through here, from the proxy and from hooks alike, before the message moves
-// on. A new duty belongs here, and may still change the decision.
+// Every message comes through here before it moves on, from the proxy and from hooks alike. A new
+// duty belongs here, and may still change the decision.
 func (c *decider) conclude(entry audit.Entry, d Decision) Decision {
 	if c.call != nil && d.Intent != nil {
 		c.intent = d.Intent
 	}
-	if c.mayGoOn(entry, d) {
+	if c.mayReachPeer(entry, d) {
 		d = c.saveLosses(d)
 	}
-	if c.mayGoOn(entry, d) {
+	if c.mayReachPeer(entry, d) {
 		d = c.setLabels(entry, d)
 	} else {
 		d.Labels = nil
@@ -33,89 +25,7 @@ func (c *decider) conclude(entry audit.Entry, d Decision) Decision {
 	return d
 }
 
-// mayGoOn reports whether a message may reach the other side after a decision.
-func (c *decider) mayGoOn(entry audit.Entry, d Decision) bool {
-	return d.goesOn() || d.Action == policy.Ask && c.options.ClientAsks || entry.Outbound && c.options.CannotWithhold
-}
-
-// explain adds what the user needs in order to act on a decision, and takes the call's secrets out of its words.
-func (c *decider) explain(entry audit.Entry, d Decision) Decision {
-	d.Exception = c.suggestException(entry, d)
-	if c.canBeAllowed(d) && !d.Exception.Managed {
-		d.Ref = c.ref()
-	}
-	if len(d.After) > 0 && !d.approved {
-		d.Message = asSentence(d.Message) + c.describeLabels(d.After)
-	}
-	if c.call != nil && (c.intent != nil || c.options.DryRun) {
-		d.Does = c.whatCallDoes().Effects().Names()
-	}
-	if d.Matched != "" && !slices.Contains(scan.Kinds(), d.Matched) { // The name of a kind of secret is no secret.
-		d.Matched = c.quoteCall(d.Matched)
-	}
-	if d.Message != "" {
-		d.Message = c.callMasker().Known(d.Message)
-	}
-	if d.Action == policy.Ask && c.call != nil {
-		d.question, d.call, d.id = c.newQuestion(d.Verdict), c.call, entry.ID
-	}
-	return d
-}
-
-// whatCallDoes returns the intent of the call. The rules have worked it out already, if they needed it.
-func (c *decider) whatCallDoes() *intent.Intent {
-	if c.intent == nil {
-		c.intent = c.policy.IntentOf(*c.call)
-	}
-	return c.intent
-}
-
-// callMasker returns the masker that knows the secrets of the call. A call that is plainly allowed never needs it.
-func (c *decider) callMasker() *mask.Masker {
-	switch {
-	case c.masker != nil:
-	case c.call != nil:
-		c.masker = mask.For(c.policy, c.call.Arguments, c.call.URI)
-	default:
-		c.masker = mask.For(c.policy, wire.Value{})
-	}
-	return c.masker
-}
-
-// quoteCall is Quote for text that was derived from the call. It masks before it cuts.
-func (c *decider) quoteCall(text string) string {
-	return display.Clip(c.callMasker().Text(text), maxQuote)
-}
-
-// suggestException returns an exception for a message that a rule has stopped, or would have.
-// One that holds a secret of the call is dropped, since it would not work with a mask in it.
-func (c *decider) suggestException(entry audit.Entry, d Decision) advise.Suggestion {
-	dryRun := c.options.DryRun
-	denies := d.Action == policy.Deny || d.Would == policy.Deny.String()
-	p := c.policy
-	if d.Would == "" { // Rules that are only on trial need no exception.
-		p = p.Enforced()
-	}
-	var exception advise.Suggestion
-	switch {
-	case d.Passes() && d.Would == "", d.byOtherCheck, c.call != nil && c.call.SecretsOnly:
-		return exception
-	case !dryRun && c.options.Record == nil: // Nobody would see it.
-		return exception
-	case c.call != nil && dryRun:
-		exception = advise.SuggestException(p, *c.call)
-	case c.call != nil:
-		var logged wire.Value
-		if c.policy.Settings().LogRefusedCalls {
-			summary, _ := c.callSummary()
-			logged, _ = wire.ParseValue(summary)
-		}
-		exception = advise.SuggestExceptionForLog(p, *c.call, logged)
-	case entry.Outbound && d.Origin != "" && d.Listed == "" && (dryRun || denies):
-		exception = advise.SuggestReplyException(c.policy, d.Verdict, c.options.Server, quote(c.policy, entry.Tool))
-	}
-	if c.callMasker().Known(exception.YAML) != exception.YAML {
-		return advise.Suggestion{}
-	}
-	return exception
+// mayReachPeer reports whether a message may reach the other side after a decision.
+func (c *decider) mayReachPeer(entry audit.Entry, d Decision) bool {
+	return d.passesOrIsEdited() || d.Action == policy.Ask && c.options.ClientAsks || entry.Outbound && c.options.CannotWithhold
 }

@@ -5,8 +5,8 @@
 // (pins, rate limits, labels and the user's answers) and makes a Decision.
 //
 // Every decision takes the same steps. [Gate.decide] takes one snapshot of the policy and turns a
-// panic into a refusal. The client's messages are judged in request.go and the server's in
-// response.go. Then [decider.conclude] carries out the duties that come with the decision, before the
+// panic into a refusal. The client's messages are judged in fromclient.go and the server's in
+// fromserver.go. Then [decider.conclude] carries out the duties that come with the decision, before the
 // caller can act on it: it saves what a call would destroy, sets labels and writes the log.
 package gate
 
@@ -18,8 +18,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/mcpwall/mcpwall/internal/display"
-	"github.com/mcpwall/mcpwall/internal/gate/mask"
 	"github.com/mcpwall/mcpwall/internal/policy"
 	"github.com/mcpwall/mcpwall/internal/state/approval"
 	"github.com/mcpwall/mcpwall/internal/state/audit"
@@ -57,7 +55,7 @@ type Gate struct {
 	limiter    limiter
 	taskTools  recentMap[string, string]
 	retries    recentMap[string, expectedRetry]
-	remembered recentMap[answerScope, answer]
+	remembered recentMap[answerKey, answer]
 }
 
 // New returns a Gate with no history.
@@ -82,19 +80,6 @@ func (g *Gate) NewID() string { return g.idPrefix() + rand.Text() }
 func (g *Gate) IsOwnID(id wire.Value) bool { return bytes.HasPrefix(id.Bytes(), []byte(g.idPrefix())) }
 
 func (g *Gate) idPrefix() string { return "mcpwall-" + g.connection + "-" }
-
-// maxQuote is the most characters of a name or a match that are logged or sent back.
-const maxQuote = 300
-
-// Quote returns a peer's text without secrets, cut to a length that suits a log line.
-func (g *Gate) Quote(text string) string { return quote(g.Policy(), text) }
-
-func quote(p *policy.Policy, text string) string {
-	if text == "" {
-		return ""
-	}
-	return display.Clip(mask.Text(p, text), maxQuote)
-}
 
 func hashOf(text []byte) string {
 	sum := sha256.Sum256(text)

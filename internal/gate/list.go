@@ -8,7 +8,7 @@ import (
 
 // filterList judges each entry of a list alone, so that only the offending ones are left out. Given
 // the decision on the rest of the message, it returns the entries' edits and the strictest decision of all.
-func (c *decider) filterList(r *response, rest Decision) ([]wire.Edit, Decision) {
+func (c *decider) filterList(r *serverMessage, rest Decision) ([]wire.Edit, Decision) {
 	method, list := r.to.Method, r.List(r.to.Method)
 	if list.Kind() != wire.Array {
 		return nil, rest
@@ -33,13 +33,13 @@ func (c *decider) filterList(r *response, rest Decision) ([]wire.Edit, Decision)
 		}
 		masks = append(masks, d.maskEdits(texts)...)
 		strictest = stricter(strictest, d)
-		return !d.goesOn()
+		return !d.passesOrIsEdited()
 	})
 	return append(removals, masks...), strictest
 }
 
 func (c *decider) judgeListEntry(p *policy.Policy, method string, entry wire.Value, texts wire.TextList) Decision {
-	reply := c.replyOf(method, texts, len(entry.Raw()))
+	reply := c.forPolicy(method, texts, len(entry.Raw()))
 	switch method {
 	case wire.ListTools:
 		return c.judgeDefinition(p, entry, reply)

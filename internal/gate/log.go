@@ -26,7 +26,7 @@ func (c *decider) log(e audit.Entry, d Decision) {
 	for _, label := range d.Labels {
 		e.Labels = append(e.Labels, label.Name)
 	}
-	if c.call != nil && wire.HasDefaultAction(c.call.Method) && !c.call.SecretsOnly {
+	if c.call != nil && wire.HasDefaultAction(c.call.Method) && !c.call.IsReplyToServer {
 		c.describeCall(&e, d)
 	}
 	e.Tool = quote(c.policy, e.Tool)
@@ -98,11 +98,11 @@ func (c *decider) callSummary() (json []byte, cut bool) {
 	return json, cut || hasSecret
 }
 
-// maxListed bounds each list of files, programs or hosts in an entry.
-const maxListed = 100
+// maxInList bounds each list of files, programs or hosts in an entry.
+const maxInList = 100
 
 func appendNew(list []string, text string) []string {
-	if len(list) == maxListed || slices.Contains(list, text) {
+	if len(list) == maxInList || slices.Contains(list, text) {
 		return list
 	}
 	return append(list, text)

@@ -11,10 +11,10 @@ import (
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
-// Notice returns the words that stand in for a denied response. They never quote the server.
+// Notice returns the words that stand in for a denied message of the server's. They never quote the server.
 func (d Decision) Notice() string { return "[BLOCKED BY MCPWALL] " + d.Message }
 
-// DeclineReply returns the answer to a request of the server's that was denied.
+// DeclineReply returns the reply to a request of the server's that was denied.
 func (d Decision) DeclineReply(m *wire.Message) []byte {
 	switch m.Method {
 	case wire.Elicit:
@@ -27,7 +27,7 @@ func (d Decision) DeclineReply(m *wire.Message) []byte {
 
 // replacement returns what stands in for a denied message, in a shape that is valid for its method
 // and revision. Nothing stands in for a request, or for a notification that the client can do without.
-func (c *decider) replacement(r *response, d Decision) []byte {
+func (c *decider) replacement(r *serverMessage, d Decision) []byte {
 	to := r.to
 	isTaskStatus := r.isAboutOneTask() && to.Method != wire.TaskResult
 	switch {
@@ -104,7 +104,7 @@ func textBlock(text string) []byte {
 
 // hideTexts is for a handshake or a task's status, of which the client needs the other fields. It puts
 // the notice in the place of the prose, of whatever the rule matched, and of any secret.
-func (c *decider) hideTexts(r *response, d Decision) []wire.Edit {
+func (c *decider) hideTexts(r *serverMessage, d Decision) []wire.Edit {
 	matched := map[int]bool{}
 	for _, span := range d.Found {
 		matched[span.Text] = true

@@ -66,7 +66,7 @@ func (c *decider) observeTool(name string, tool *listedTool) {
 }
 
 // observeInstructions takes a handshake into the pins, and returns what `tool_pinning: block` makes of it.
-func (c *decider) observeInstructions(r *response) Decision {
+func (c *decider) observeInstructions(r *serverMessage) Decision {
 	isHandshake := r.to.Method == wire.Initialize || r.to.Method == wire.Discover
 	if !isHandshake || !r.body.Exists() || !c.keepsPins() {
 		return allowed()

@@ -25,8 +25,8 @@ const (
 // A question is what a decision to ask hands on to the decision that follows the answer.
 type question struct {
 	digest  string
-	summary string
-	scopes  []answerScope // A remembered answer covers these.
+	text    string
+	keys    []answerKey   // A remembered answer covers these.
 	covers  string        // This says so in words.
 	labels  []label.Label // The rule asks because these are set.
 	unsaved item.Item     // See policy.Call.Unsaved.
@@ -34,7 +34,7 @@ type question struct {
 
 func (c *decider) newQuestion(v policy.Verdict) *question {
 	q := &question{
-		digest: c.digest(), summary: c.summary(v), scopes: c.scopesOf(v), covers: "this rule and tool",
+		digest: c.digest(), text: c.questionText(v), keys: c.answerKeys(v), covers: "this rule and tool",
 		labels: c.labelsNamed(v.After), unsaved: c.call.Unsaved,
 	}
 	if subjects := strings.Join(v.Subjects, ", "); subjects != "" {
@@ -67,7 +67,7 @@ func (q *question) schema() []byte {
 }
 
 // Question returns the text that asks the user about a call. The action must be Ask.
-func (d Decision) Question() string { return "mcpwall: allow this call?\n" + d.question.summary }
+func (d Decision) Question() string { return "mcpwall: allow this call?\n" + d.question.text }
 
 // Form returns the parameters of the elicitation that shows the Question.
 func (d Decision) Form(stateless bool) []byte {
@@ -79,13 +79,13 @@ func (d Decision) Form(stateless bool) []byte {
 		wire.RawField("requestedSchema", d.question.schema()))
 }
 
-// summary describes the call in a few lines. The call's own text cannot add a line or a heading.
+// questionText describes the call in a few lines. The call's own text cannot add a line or a heading.
 // What the rule matched, and a warning if anything is left out, come before any of the arguments.
-func (c *decider) summary(v policy.Verdict) string {
+func (c *decider) questionText(v policy.Verdict) string {
 	var lines []string
-	add := func(label, text string, limit int) {
+	add := func(heading, text string, limit int) {
 		if text != "" {
-			lines = append(lines, label+": "+clipped(plainLine(text), limit))
+			lines = append(lines, heading+": "+clipped(plainLine(text), limit))
 		}
 	}
 	add("Server", quote(c.policy, c.call.Server), maxNameLength)

@@ -5,12 +5,8 @@ import (
 	"github.com/mcpwall/mcpwall/internal/state/audit"
 )
 
-const (
-	// startMethod is the method that the log gives to the start of a server.
-	startMethod = "start"
-	// sandboxRule is the rule, and the method, under which the log tells of a server's sandbox.
-	sandboxRule = "sandbox"
-)
+// startMethod is the method that the log gives to the start of a server.
+const startMethod = "start"
 
 // JudgeStart decides whether the proxy may start a server, or connect to a remote one.
 func (g *Gate) JudgeStart(server policy.Server) Decision {
@@ -33,20 +29,6 @@ func (g *Gate) judgeServer(entry audit.Entry, server policy.Server) Decision {
 			d.Would = policy.Deny.String()
 		}
 		d.Message = c.callMasker().Text(d.Message) // It quotes the server's URL or program.
-		return c.conclude(entry, d)
-	})
-}
-
-// RecordSandbox logs what a server's sandbox allows, has refused or, with LogOnly, cannot enforce.
-// The texts may hold the server's own words.
-func (g *Gate) RecordSandbox(action policy.Action, message, matched string) {
-	entry := audit.Entry{Method: sandboxRule}
-	g.decide(entry, func(c *decider) Decision {
-		d := Decision{Verdict: policy.Verdict{Action: action, Rule: sandboxRule, Matched: matched}}
-		d.Message = c.callMasker().Text(message)
-		if action == policy.LogOnly {
-			d.Would = policy.Deny.String() // Without best_effort, the start would have been refused.
-		}
 		return c.conclude(entry, d)
 	})
 }

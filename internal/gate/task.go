@@ -15,17 +15,17 @@ func isAboutTask(method string) bool {
 
 // isAboutOneTask reports whether the message gives the status or the result of a task on the server.
 // The server's own requests are about tasks on the client.
-func (r *response) isAboutOneTask() bool {
+func (r *serverMessage) isAboutOneTask() bool {
 	return isAboutTask(r.to.Method) && r.to.Method != listTasks && r.Kind != wire.Request
 }
 
-func (r *response) carriesToolResult() bool {
+func (r *serverMessage) carriesToolResult() bool {
 	hasOutcome := r.body.Get("result").Exists() || r.body.Get("error").Exists()
 	return r.to.Method == wire.TaskResult || isAboutTask(r.to.Method) && hasOutcome
 }
 
 // createdTask returns the id of the task that a tool call was answered with, or "".
-func (r *response) createdTask() string {
+func (r *serverMessage) createdTask() string {
 	switch {
 	case r.to.Method != wire.CallTool:
 		return ""
@@ -36,7 +36,7 @@ func (r *response) createdTask() string {
 }
 
 // noteTask remembers which tool a new task belongs to. An id that the server gives to two tools belongs to neither.
-func (c *decider) noteTask(r *response) {
+func (c *decider) noteTask(r *serverMessage) {
 	id := r.createdTask()
 	if id == "" {
 		return

@@ -119,7 +119,7 @@ func (c *decider) judgeListedTool(p *policy.Policy, name string) Decision {
 	for _, definition := range tool.definitions {
 		entry, _ := wire.ParseValue([]byte(definition)) // It has been parsed before.
 		texts := wire.TextsOfItem(entry, wire.ListTools)
-		if d := c.judgeListEntry(p, wire.ListTools, entry, texts); !d.goesOn() {
+		if d := c.judgeListEntry(p, wire.ListTools, entry, texts); !d.passesOrIsEdited() {
 			d.Matched = "" // It may be the very text that was withheld.
 			return d
 		}

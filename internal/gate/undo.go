@@ -16,7 +16,7 @@ import (
 // becomes a question.
 func (c *decider) saveLosses(d Decision) Decision {
 	settings := c.policy.Settings().Undo
-	isToolCall := c.call != nil && c.call.Method == wire.CallTool && !c.call.SecretsOnly
+	isToolCall := c.call != nil && c.call.Method == wire.CallTool && !c.call.IsReplyToServer
 	if !settings.Enabled || c.options.Undo == nil || !isToolCall {
 		return d
 	}
@@ -25,13 +25,13 @@ func (c *decider) saveLosses(d Decision) Decision {
 		return d
 	}
 	allSaved := true
-	call := undo.Call{Project: c.policy.Project(), Tool: quote(c.policy, c.call.Tool), Summary: c.lossSummary}
+	call := undo.Call{Project: c.policy.Project(), Tool: quote(c.policy, c.call.Tool), Summary: c.undoTitle}
 	call.MayGoUnsaved = func(it item.Item) bool {
 		allSaved = false
 		if d.Passes() && !d.approvedThisCall { // Nobody is asked twice about one call.
 			d = c.judgeUnsaved(it, d)
 		}
-		return c.mayGoOn(audit.Entry{}, d)
+		return c.mayReachPeer(audit.Entry{}, d)
 	}
 	saved, err := c.options.Undo.Save(losses, call, undo.Limits(settings.Limits))
 	d.undoID, d.notes = saved.ID, saved.Notes
@@ -57,9 +57,9 @@ func (c *decider) judgeUnsaved(it item.Item, before Decision) Decision {
 	return d
 }
 
-// lossSummary returns the call in words that the user will recognize in the list of undo points:
+// undoTitle returns the call in words that the user will recognize in the list of undo points:
 // its command as typed, or else its tool and the files that it changes.
-func (c *decider) lossSummary() string {
+func (c *decider) undoTitle() string {
 	in := c.whatCallDoes()
 	var words []string
 	if len(in.Commands) > 0 {
@@ -71,7 +71,7 @@ func (c *decider) lossSummary() string {
 		return c.quoteCall(cmp.Or(cmp.Or(words...), in.Commands[0].String()))
 	}
 	words = append(words, c.call.Tool)
-	for _, path := range in.Paths[:min(len(in.Paths), maxListed)] {
+	for _, path := range in.Paths[:min(len(in.Paths), maxInList)] {
 		words = append(words, strings.TrimPrefix(item.Visible(path.Readings[0]), c.policy.Project()+"/"))
 	}
 	return c.quoteCall(strings.Join(words, " "))

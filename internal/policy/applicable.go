@@ -12,7 +12,7 @@ import (
 type messageNames struct {
 	server, method, tool string
 	looseNames           bool // see Call.LooseNames
-	secretsOnly          bool // see Call.SecretsOnly
+	isReplyToServer      bool // see Call.IsReplyToServer
 }
 
 func (s *Scope) covers(names messageNames) bool {
@@ -67,7 +67,7 @@ func (l *Layer) selectRules(names messageNames) *applicableRules {
 	selected := &applicableRules{
 		byFile:     make([][]applicableRule, len(l.Files)),
 		roles:      l.rolesFor(names),
-		hasDefault: wire.HasDefaultAction(names.method) && !names.secretsOnly,
+		hasDefault: wire.HasDefaultAction(names.method) && !names.isReplyToServer,
 	}
 	for i, file := range l.Files {
 		for _, rule := range file.Rules {
@@ -84,7 +84,7 @@ func (l *Layer) selectRules(names messageNames) *applicableRules {
 		}
 	}
 	for _, label := range l.Labels {
-		if conditions := label.conditionsFor(names); conditions != nil && !names.secretsOnly {
+		if conditions := label.conditionsFor(names); conditions != nil && !names.isReplyToServer {
 			selected.labels = append(selected.labels, applicableLabel{label, conditions})
 		}
 	}
@@ -94,7 +94,7 @@ func (l *Layer) selectRules(names messageNames) *applicableRules {
 func (r *Rule) conditionsFor(names messageNames) []*Condition {
 	var conditions []*Condition
 	for _, c := range r.Conditions {
-		if names.secretsOnly {
+		if names.isReplyToServer {
 			if r.Action != Allow && c.findsAnySecret() && c.coversAsToolCall(names) {
 				conditions = append(conditions, &Condition{Arguments: []ArgumentTest{{Name: AnyValue, Secrets: true}}})
 			}

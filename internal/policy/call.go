@@ -24,9 +24,9 @@ type Call struct {
 	ClientTool bool
 	// LooseNames says that the client rewrites "-", "." and "_" in the names of servers and tools.
 	LooseNames bool
-	// SecretsOnly says that Arguments holds an answer that the client gives to the server. Only the
-	// rules that look for a secret in any argument apply to it.
-	SecretsOnly bool
+	// IsReplyToServer says that Arguments holds the client's reply to a request of the server's. Only
+	// the rules that look for a secret in any argument apply to it.
+	IsReplyToServer bool
 
 	// Labels returns the names of the labels that are set. If it is nil, none is.
 	Labels func() ([]string, error)
@@ -41,7 +41,7 @@ type Call struct {
 
 func (c *Call) names() messageNames {
 	return messageNames{
-		server: c.Server, method: c.Method, tool: c.Tool, looseNames: c.LooseNames, secretsOnly: c.SecretsOnly,
+		server: c.Server, method: c.Method, tool: c.Tool, looseNames: c.LooseNames, isReplyToServer: c.IsReplyToServer,
 	}
 }
 

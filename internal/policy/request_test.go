@@ -263,7 +263,7 @@ rules:
 		{"a", "hello", "allow"}, {"a", token(), "deny leak"}, {"vault", token(), "allow"},
 	} {
 		answer := call(t, `sampling/createMessage {"content":{"text":"`+c.text+`"}}`)
-		answer.Server, answer.SecretsOnly = c.server, true
+		answer.Server, answer.IsReplyToServer = c.server, true
 		if got := short(p.JudgeCall(answer)); got != c.want {
 			t.Errorf("%+v: got %q", c, got)
 		}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/mcpwall/mcpwall/internal/gate"
-	"github.com/mcpwall/mcpwall/internal/policy"
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
@@ -29,47 +28,6 @@ type heldCall struct {
 	message *wire.Message
 }
 
-// apply does what the gate has decided about a request of the client's. It returns what to forward,
-// or nil if the request has been answered or is held.
-func (p *proxy) apply(d gate.Decision, r *request, m *wire.Message) []byte {
-	switch {
-	case d.Forward != nil:
-		return d.Forward
-	case d.NeedsListing:
-		p.holdForListing(r, m)
-	case d.Action != policy.Ask:
-		p.answer(r, nil, d.RefusalReply(r.RequestInfo))
-	case !p.canAsk(m):
-		p.answer(r, nil, p.gate.CannotAsk(d).RefusalReply(r.RequestInfo))
-	case r.Stateless:
-		p.answer(r, nil, p.gate.AskInResult(m, d))
-	default:
-		call, held := p.hold(r, m)
-		if held {
-			go p.ask(call, d)
-		}
-	}
-	return nil
-}
-
-// noteCapabilities remembers from the handshake whether the client can show a form.
-func (p *proxy) noteCapabilities(m *wire.Message) {
-	if m.Method == wire.Initialize {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.showsForms = wire.ShowsForms(m.Params.Get("capabilities"))
-	}
-}
-
-func (p *proxy) canAsk(m *wire.Message) bool {
-	if m.Stateless() {
-		return wire.Acts(m.Method) && wire.ShowsForms(m.Params.Get("_meta", wire.MetaPrefix+"clientCapabilities"))
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.showsForms && m.Method != wire.Initialize
-}
-
 // hold keeps a call after its line has been handled, or refuses it if too much is held already.
 func (p *proxy) hold(r *request, m *wire.Message) (heldCall, bool) {
 	p.mu.Lock()
@@ -86,7 +44,7 @@ func (p *proxy) hold(r *request, m *wire.Message) (heldCall, bool) {
 	p.mu.Unlock()
 	if !room {
 		p.gate.Unreadable(wire.Message{ID: m.ID, Err: errTooManyHeld}, false)
-		p.answer(r, nil, gate.UnreadableReply(r.ID, errTooManyHeld, false))
+		p.replyTo(r, nil, gate.UnreadableReply(r.ID, errTooManyHeld, false))
 		return heldCall{}, false
 	}
 	return heldCall{r, detach(m)}, true
@@ -108,17 +66,4 @@ func (p *proxy) releaseHeld(call heldCall, out []byte) {
 func detach(m *wire.Message) *wire.Message {
 	messages, _ := wire.Parse(bytes.Clone(m.Root.Raw()))
 	return &messages[0]
-}
-
-// ask puts a held call before the user, and forwards or refuses it when the answer comes.
-func (p *proxy) ask(call heldCall, asked gate.Decision) {
-	reply := p.askPeer(p.client, wire.Elicit, asked.Form(false), gate.AskTimeout, call.closed)
-	if call.isClosed() {
-		reply = &wire.Message{} // A yes that crossed with the cancellation counts for nothing.
-	}
-	d := p.gate.AfterQuestion(call.message, &call.RequestInfo, asked, reply)
-	if d.Forward == nil {
-		p.answer(call.request, nil, d.RefusalReply(call.RequestInfo))
-	}
-	p.releaseHeld(call, d.Forward)
 }

@@ -55,7 +55,7 @@ func (p *proxy) listTools(call *wire.Message) error {
 	var cursor wire.Value
 	deadline := time.Now().Add(listTimeout)
 	for range maxListPages {
-		reply := p.askPeer(p.server, wire.ListTools, call.PageParams(cursor), time.Until(deadline), nil)
+		reply := p.sendOwnRequest(p.server, wire.ListTools, call.PageParams(cursor), time.Until(deadline), nil)
 		switch {
 		case !reply.Root.Exists() && !time.Now().Before(deadline):
 			return fmt.Errorf("it took longer than %v", listTimeout)

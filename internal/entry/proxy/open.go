@@ -9,7 +9,7 @@ import (
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
-// maxOpen bounds the requests of one side that await an answer.
+// maxOpen bounds the requests of one side that await a reply.
 const maxOpen = 1 << 16
 
 var (
@@ -39,7 +39,7 @@ func (r *request) isClosed() bool {
 	}
 }
 
-// A batch collects the answers to requests that came as one array, to send them as one.
+// A batch collects the replies to requests that came as one array, to send them as one.
 type batch struct {
 	waiting int
 	replies [][]byte
@@ -100,9 +100,9 @@ func (p *proxy) closeRequest(r *request, reply []byte) [][]byte {
 	return nil
 }
 
-// answer ends a request with a reply of mcpwall's own, or none. beingRead is the peer whose
+// replyTo ends a request with a reply of mcpwall's own, or none. beingRead is the peer whose
 // line the caller is handling. It may be nil unless that is the server. See peer.sendLater.
-func (p *proxy) answer(r *request, beingRead *peer, reply []byte) {
+func (p *proxy) replyTo(r *request, beingRead *peer, reply []byte) {
 	p.deliver(r.from, beingRead, p.closeRequest(r, reply), r.batch != nil)
 }
 

@@ -6,8 +6,9 @@ import (
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
-// askPeer sends a request of mcpwall's own and waits for the reply, which is an empty message if none comes.
-func (p *proxy) askPeer(
+// sendOwnRequest sends a request of mcpwall's own and waits for the reply.
+// That is an empty message if none comes.
+func (p *proxy) sendOwnRequest(
 	to *peer, method string, params []byte, timeout time.Duration, giveUp <-chan struct{},
 ) *wire.Message {
 	id := wire.Quote(p.gate.NewID())
@@ -37,7 +38,7 @@ func (p *proxy) askPeer(
 	return &wire.Message{}
 }
 
-// takeOwnReply hands a reply to askPeer, if that is waiting for it from this very peer.
+// takeOwnReply hands a reply to sendOwnRequest, if that is waiting for it from this very peer.
 func (p *proxy) takeOwnReply(from *peer, key string, m *wire.Message) bool {
 	p.mu.Lock()
 	replies := from.ownRequests[key]

@@ -15,7 +15,7 @@ type peer struct {
 	ended chan struct{} // It is closed when the peer has sent its last message and that has been handled.
 
 	// proxy.mu guards these three. Each direction has its own ids.
-	open        map[string]*request           // These are the peer's requests that await an answer.
+	open        map[string]*request           // These are the peer's requests that await a reply.
 	ownRequests map[string]chan *wire.Message // These are mcpwall's own requests to the peer.
 	inputEnded  bool                          // The peer will send no more.
 

@@ -2,7 +2,7 @@
 //
 // It keeps track of open requests and held calls, and does with each message what the gate says.
 // It knows no transport and decides nothing. Nothing is forwarded unread, and no request is left
-// without an answer.
+// without a reply.
 package proxy
 
 import (
@@ -140,7 +140,7 @@ func (p *proxy) read(from *peer, source io.Reader) {
 	unanswered := slices.Collect(maps.Values(from.other.open))
 	p.mu.Unlock()
 	for _, r := range unanswered {
-		p.answer(r, from, p.goneReply(from, r.ID))
+		p.replyTo(r, from, p.goneReply(from, r.ID))
 	}
 	close(from.ended)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/mcpwall/mcpwall/internal/gate"
+	"github.com/mcpwall/mcpwall/internal/policy"
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
@@ -13,7 +14,7 @@ import (
 type frameRouter struct {
 	*proxy
 	from    *peer
-	batch   *batch   // If the line is a batch, this collects the answers to its requests.
+	batch   *batch   // If the line is a batch, this collects the replies to its requests.
 	forward [][]byte // The other side gets these messages.
 	asArray bool
 }
@@ -58,13 +59,13 @@ func (p *proxy) showJunk(frame wire.Frame) {
 func (f *frameRouter) route(m *wire.Message) {
 	switch {
 	case m.Kind == wire.Reply, m.Kind == wire.Stub && f.from == f.server:
-		f.reply(m)
+		f.routeReply(m)
 	case m.Err != nil:
 		f.reject(*m, m.Err)
 	case m.Kind == wire.Request:
-		f.request(m)
+		f.routeRequest(m)
 	default:
-		f.notification(m)
+		f.routeNotification(m)
 	}
 }
 
@@ -74,7 +75,7 @@ func (f *frameRouter) pass(message []byte) {
 	}
 }
 
-// reject refuses a message that cannot be judged, and tells its sender unless that expects no answer.
+// reject refuses a message that cannot be judged, and tells its sender unless that expects no reply.
 func (f *frameRouter) reject(m wire.Message, cause error) {
 	m.Err = cause
 	f.gate.Unreadable(m, f.from == f.server)
@@ -87,11 +88,11 @@ func (f *frameRouter) reject(m wire.Message, cause error) {
 	if kind := m.ID.Kind(); kind == wire.String || kind == wire.Number {
 		id = m.ID.Raw()
 	}
-	f.answerUnopened(gate.UnreadableReply(id, cause, f.from == f.server))
+	f.replyToUnopened(gate.UnreadableReply(id, cause, f.from == f.server))
 }
 
-// answerUnopened answers a request that was never opened.
-func (f *frameRouter) answerUnopened(reply []byte) {
+// replyToUnopened replies to a request that was never opened.
+func (f *frameRouter) replyToUnopened(reply []byte) {
 	if f.batch == nil {
 		f.deliver(f.from, f.from, [][]byte{reply}, false)
 		return
@@ -101,17 +102,17 @@ func (f *frameRouter) answerUnopened(reply []byte) {
 	f.batch.replies = append(f.batch.replies, reply)
 }
 
-func (f *frameRouter) request(m *wire.Message) {
+func (f *frameRouter) routeRequest(m *wire.Message) {
 	r, err := f.openRequest(f.from, m, f.batch)
 	switch {
 	case err != nil:
 		f.reject(*m, err)
 	case r == nil:
-		f.answerUnopened(f.goneReply(f.from.other, m.ID.Raw()))
+		f.replyToUnopened(f.goneReply(f.from.other, m.ID.Raw()))
 	case f.from == f.server:
 		d := f.gate.FromServer(m, r.RequestInfo)
 		if d.Forward == nil {
-			f.answer(r, f.from, d.DeclineReply(m))
+			f.replyTo(r, f.from, d.DeclineReply(m))
 		}
 		f.passRequest(r, d.Forward)
 	default:
@@ -120,13 +121,36 @@ func (f *frameRouter) request(m *wire.Message) {
 	}
 }
 
+// apply does what the gate has decided about a request of the client's. It returns what to forward,
+// or nil if the request has been answered or is held.
+func (p *proxy) apply(d gate.Decision, r *request, m *wire.Message) []byte {
+	switch {
+	case d.Forward != nil:
+		return d.Forward
+	case d.NeedsListing:
+		p.holdForListing(r, m)
+	case d.Action != policy.Ask:
+		p.replyTo(r, nil, d.RefusalReply(r.RequestInfo))
+	case !p.canAsk(m):
+		p.replyTo(r, nil, p.gate.CannotAsk(d).RefusalReply(r.RequestInfo))
+	case r.Stateless:
+		p.replyTo(r, nil, p.gate.AskInResult(m, d))
+	default:
+		call, held := p.hold(r, m)
+		if held {
+			go p.ask(call, d)
+		}
+	}
+	return nil
+}
+
 func (f *frameRouter) passRequest(r *request, message []byte) {
 	if message != nil && f.markSent(r) {
 		f.pass(message)
 	}
 }
 
-func (f *frameRouter) reply(m *wire.Message) {
+func (f *frameRouter) routeReply(m *wire.Message) {
 	fromServer := f.from == f.server
 	if m.Err != nil {
 		f.gate.Unreadable(*m, fromServer)
@@ -159,7 +183,7 @@ func (f *frameRouter) reply(m *wire.Message) {
 	f.asArray = f.asArray || r.batch != nil && len(due) > 0
 }
 
-func (f *frameRouter) notification(m *wire.Message) {
+func (f *frameRouter) routeNotification(m *wire.Message) {
 	if m.Method == wire.Cancelled {
 		tellOtherSide := f.cancel(m.Params.Get("requestId"))
 		if !tellOtherSide {
@@ -190,6 +214,6 @@ func (f *frameRouter) cancel(id wire.Value) bool {
 	if r == nil {
 		return !f.gate.IsOwnID(id)
 	}
-	f.answer(r, f.from, nil)
+	f.replyTo(r, f.from, nil)
 	return sent
 }

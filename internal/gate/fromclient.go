@@ -16,7 +16,7 @@ func (g *Gate) FromClient(m *wire.Message, info *RequestInfo) Decision {
 			return Decision{NeedsListing: true}
 		}
 		forServer, given := c.takeAnswer(m)
-		return c.judgeRequest(forServer, info, given)
+		return c.judgeClientMessage(forServer, info, given)
 	})
 }
 
@@ -41,9 +41,9 @@ func (g *Gate) AfterQuestion(m *wire.Message, info *RequestInfo, asked Decision,
 		c.call = c.callOf(m, info)
 		c.call.Unsaved = asked.question.unsaved
 		if reply.Error.Exists() {
-			return c.judgeRequest(m, info, cannotAsk)
+			return c.judgeClientMessage(m, info, cannotAsk)
 		}
-		return c.judgeRequest(m, info, c.readAnswer(asked.question, reply.Result))
+		return c.judgeClientMessage(m, info, c.readAnswer(asked.question, reply.Result))
 	})
 }
 
@@ -86,7 +86,7 @@ func (c *decider) callOf(m *wire.Message, info *RequestInfo) *policy.Call {
 	return call
 }
 
-func (c *decider) judgeRequest(m *wire.Message, info *RequestInfo, given answer) Decision {
+func (c *decider) judgeClientMessage(m *wire.Message, info *RequestInfo, given answer) Decision {
 	d := c.conclude(info.entry(), c.judgeCall(m.Params.Get(responsesKey), given))
 	if !d.Passes() {
 		return d
@@ -95,80 +95,5 @@ func (c *decider) judgeRequest(m *wire.Message, info *RequestInfo, given answer)
 		info.approvedDigest = c.digest()
 	}
 	d.Forward = m.Root.Raw()
-	return d
-}
-
-// judgeCall checks the rules, then whether the tool is withheld, then its rate limits, and last the
-// user's answer. So nobody is asked about a call that would be refused anyway. inputResponses holds
-// what the call answers to the server's own questions, and given is the user's answer to ours.
-func (c *decider) judgeCall(inputResponses wire.Value, given answer) Decision {
-	if c.options.Labels != nil {
-		c.call.Labels = c.labelNames
-	}
-	d := c.applyMonitorMode(func(p *policy.Policy) Decision {
-		given := given // This function may run twice, and each run starts from the same answer.
-		d := Decision{Verdict: p.JudgeCall(*c.call)}
-		c.intent = cmp.Or(d.Intent, c.intent)
-		if given == notAsked && c.isAllowedOnce(p, d) {
-			given = userSaidYes
-		} else if !d.Passes() && d.Action != policy.Ask {
-			return d
-		}
-		if other := c.judgeAnswerAndTool(p, inputResponses); !other.Passes() {
-			other.byOtherCheck = true
-			return other
-		}
-		settle := func() Decision { return c.applyAnswer(p, d, given) }
-		switch {
-		case given.refuses():
-			return d
-		case c.call.Method != wire.CallTool, given == laterRound: // A later round has been counted with the first.
-			return settle()
-		}
-		return c.withinLimits(p, c.call.Tool, settle)
-	})
-	// A no stands even if the policy has stopped asking, or monitor mode has begun, since the question.
-	if given.refuses() && (d.Passes() || d.Action == policy.Ask) {
-		return c.refuseUnapproved(d.Verdict, given)
-	}
-	return d
-}
-
-// judgeAnswerAndTool checks the answers that a call carries for the server, and that its tool is not withheld.
-func (c *decider) judgeAnswerAndTool(p *policy.Policy, inputResponses wire.Value) Decision {
-	d := c.judgeAnswerToServer(p, inputResponses)
-	if d.Passes() && c.call.Method == wire.CallTool {
-		return c.judgeListedTool(p, c.call.Tool)
-	}
-	return d
-}
-
-// ReplyFromClient decides on the client's reply to a request of the server's, such as a sampled message.
-func (g *Gate) ReplyFromClient(m *wire.Message, to RequestInfo) Decision {
-	entry := to.replyEntry(m)
-	return g.decide(entry, func(c *decider) Decision {
-		answer := cmp.Or(m.Result, m.Error)
-		c.call = &policy.Call{Server: c.options.Server, Method: to.Method, Arguments: answer, SecretsOnly: true}
-		d := c.applyMonitorMode(func(p *policy.Policy) Decision { return c.judgeAnswerToServer(p, answer) })
-		d = c.conclude(entry, d)
-		if d.Passes() {
-			d.Forward = m.Root.Raw()
-		}
-		return d
-	})
-}
-
-// judgeAnswerToServer looks for secrets in what the client answers to a server's request. There is no way
-// to put a question about an answer, so a rule that would ask refuses it.
-func (c *decider) judgeAnswerToServer(p *policy.Policy, answer wire.Value) Decision {
-	if !answer.Exists() {
-		return allowed()
-	}
-	call := *c.call
-	call.Arguments, call.SecretsOnly = answer, true
-	d := Decision{Verdict: p.JudgeCall(call)}
-	if d.Action == policy.Ask {
-		d.Action = policy.Deny
-	}
 	return d
 }

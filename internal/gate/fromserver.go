@@ -1,18 +1,15 @@
 package gate
 
 import (
-	"fmt"
 	"slices"
 
-	"github.com/mcpwall/mcpwall/internal/gate/mask"
 	"github.com/mcpwall/mcpwall/internal/policy"
-	"github.com/mcpwall/mcpwall/internal/scan"
 	"github.com/mcpwall/mcpwall/internal/state/audit"
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
-// A response is a message from the server that is being judged.
-type response struct {
+// A serverMessage is a message from the server that is being judged.
+type serverMessage struct {
 	*wire.Message
 	to    RequestInfo // This describes the request that it answers, or else the message itself.
 	body  wire.Value  // This is its result or its parameters.
@@ -22,7 +19,7 @@ type response struct {
 // FromServer decides on a message from the server. For a reply, to describes the request that it
 // answers. For the server's own request or notification, to is InfoOf the message.
 func (g *Gate) FromServer(m *wire.Message, to RequestInfo) Decision {
-	r := &response{Message: m, to: to, body: m.Result}
+	r := &serverMessage{Message: m, to: to, body: m.Result}
 	entry := to.replyEntry(m)
 	if m.Kind != wire.Reply {
 		r.body, entry = m.Params, to.entry()
@@ -38,12 +35,12 @@ func (g *Gate) FromServer(m *wire.Message, to RequestInfo) Decision {
 		}
 	}
 	entry.Outbound = true
-	return g.decide(entry, func(c *decider) Decision { return c.judgeResponse(r, entry) })
+	return g.decide(entry, func(c *decider) Decision { return c.judgeServerMessage(r, entry) })
 }
 
-func (c *decider) judgeResponse(r *response, entry audit.Entry) Decision {
+func (c *decider) judgeServerMessage(r *serverMessage, entry audit.Entry) Decision {
 	r.texts = wire.TextsOfMessage(r.Message, r.to.Method)
-	reply := c.replyOf(r.to.Method, r.texts, entry.Bytes)
+	reply := c.forPolicy(r.to.Method, r.texts, entry.Bytes)
 	reply.Tool, reply.Unprompted = r.to.Tool, r.Kind != wire.Reply
 	c.noteTask(r)
 	if r.isAboutOneTask() {
@@ -67,7 +64,7 @@ func (c *decider) judgeResponse(r *response, entry audit.Entry) Decision {
 	d = c.conclude(entry, d)
 
 	listEdits, strictest := c.filterList(r, d)
-	if !d.goesOn() {
+	if !d.passesOrIsEdited() {
 		d.Forward = c.replacement(r, d)
 		return d
 	}
@@ -79,7 +76,7 @@ func (c *decider) judgeResponse(r *response, entry audit.Entry) Decision {
 }
 
 // judgeWithCarriedMessages judges a message as what it is, and as each other kind of message that it carries.
-func judgeWithCarriedMessages(p *policy.Policy, r *response, reply policy.Reply) Decision {
+func judgeWithCarriedMessages(p *policy.Policy, r *serverMessage, reply policy.Reply) Decision {
 	d := judgeReply(p, reply)
 	if r.carriesToolResult() { // However late it comes, the rules about results of tools/call cover it.
 		reply.Method, reply.Unprompted = wire.CallTool, false
@@ -113,19 +110,19 @@ func (g *Gate) JudgeResult(call policy.Call, id []byte, result wire.Value) Decis
 	entry := audit.Entry{Method: replyMethod, Tool: call.Tool, ID: id, Outbound: true, Bytes: len(result.Raw())}
 	return g.decide(entry, func(c *decider) Decision {
 		texts := wire.TextsOfResult(result)
-		reply := c.replyOf(wire.CallTool, texts, entry.Bytes)
+		reply := c.forPolicy(wire.CallTool, texts, entry.Bytes)
 		reply.Tool, reply.LooseNames = call.Tool, call.LooseNames
 		d := c.applyMonitorMode(func(p *policy.Policy) Decision { return judgeReply(p, reply) })
 		d = c.conclude(entry, c.edit(result, texts, d, truncateResult))
-		if !d.goesOn() {
+		if !d.passesOrIsEdited() {
 			d.Forward = nil
 		}
 		return d
 	})
 }
 
-// replyOf returns a message, or one item of a list, as the policy sees it.
-func (c *decider) replyOf(method string, texts wire.TextList, size int) policy.Reply {
+// forPolicy returns a message, or one item of a list, as the policy sees it.
+func (c *decider) forPolicy(method string, texts wire.TextList, size int) policy.Reply {
 	return policy.Reply{
 		Server: c.options.Server, Method: method, Size: size, Texts: texts, RegexTime: &c.regexTime,
 	}
@@ -133,56 +130,4 @@ func (c *decider) replyOf(method string, texts wire.TextList, size int) policy.R
 
 func judgeReply(p *policy.Policy, reply policy.Reply) Decision {
 	return Decision{Verdict: p.JudgeReply(reply)}
-}
-
-// A truncateFunc returns a value in about limit bytes, or nil if it cannot be that short.
-type truncateFunc func(value wire.Value, limit int) []byte
-
-// edit sets Forward to a message, or a hook's result, after masking and then truncating it.
-// If it cannot be truncated, the decision becomes a refusal.
-func (c *decider) edit(root wire.Value, texts wire.TextList, d Decision, shorten truncateFunc) Decision {
-	d.redactions = c.countMasks(texts, d.Edits.Masks)
-	d.Forward = wire.Splice(root, d.maskEdits(texts))
-	if !d.Action.IsEdit() || d.Edits.MaxSize == 0 {
-		return d
-	}
-	masked, err := wire.ParseValue(d.Forward)
-	d.Forward = nil
-	if err == nil {
-		d.Forward = shorten(masked, d.Edits.MaxSize)
-	}
-	if d.Forward == nil {
-		d.Action, d.Rule, d.redactions = policy.Deny, d.Edits.SizeRule, nil
-		d.Message = fmt.Sprintf("The result cannot be shortened to %d bytes. Ask for less at a time.", d.Edits.MaxSize)
-	} else if d.Action == policy.Redact {
-		d.Message += fmt.Sprintf("; shortened by rule %q", d.Edits.SizeRule)
-	}
-	return d
-}
-
-// maskEdits returns the edits that the decision calls for. Monitor mode counts masks, but makes none.
-func (d Decision) maskEdits(texts wire.TextList) []wire.Edit {
-	if d.Action != policy.Redact {
-		return nil
-	}
-	return mask.Edits(texts, d.Edits.Masks, scan.Mask)
-}
-
-// countMasks counts the masks of each kind for the log.
-func (c *decider) countMasks(texts wire.TextList, spans []policy.Span) []audit.Redaction {
-	var counts []audit.Redaction
-	for _, span := range spans {
-		i := slices.IndexFunc(counts, func(r audit.Redaction) bool { return r.Name == span.Kind })
-		if i < 0 {
-			i, counts = len(counts), append(counts, audit.Redaction{Name: span.Kind})
-		}
-		counts[i].Count++
-		// The hash of a phone number or a salary would give it away, since there are few enough to try them all.
-		isGuessable := span.Class == scan.Personal || span.Class == scan.Field
-		if c.policy.Settings().LogHashes && !isGuessable && counts[i].Count <= audit.MaxHashes {
-			secret := texts.Value(span.Text).Bytes()[span.Start:span.End]
-			counts[i].Hashes = append(counts[i].Hashes, hashOf(secret))
-		}
-	}
-	return counts
 }

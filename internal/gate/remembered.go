@@ -1,0 +1,68 @@
+package gate
+
+// This file holds the answers that the user has asked us to remember until the connection ends.
+
+import (
+	"slices"
+
+	"github.com/mcpwall/mcpwall/internal/intent/item"
+	"github.com/mcpwall/mcpwall/internal/policy"
+)
+
+// An answerKey is what a remembered answer covers. See [policy.Verdict.Subjects].
+type answerKey struct{ ruleID, subject, method, tool string }
+
+func (c *decider) answerKeys(v policy.Verdict) []answerKey {
+	subjects := v.Subjects
+	if subjects == nil { // The default action asks.
+		subjects = []string{""}
+	}
+	var keys []answerKey
+	for _, subject := range subjects {
+		keys = append(keys, c.answerKey(v.RuleID, subject))
+	}
+	return keys
+}
+
+// answerKey holds the content of the call's scripts too, so that an answer does not outlast a change to them.
+func (c *decider) answerKey(ruleID, subject string) answerKey {
+	return answerKey{ruleID, hashOf([]byte(subject + c.scriptsDigest())), c.call.Method, c.call.Tool}
+}
+
+// rememberedAnswer looks for an answer that the user has asked us to remember. A yes covers one
+// rule, so if another rule asks about the same call, that rule's verdict is returned. If a rule below
+// would deny the call for something else in it, the user is asked again.
+func (c *decider) rememberedAnswer(p *policy.Policy, v policy.Verdict) (policy.Verdict, answer) {
+	remembers := func(given answer) func(answerKey) bool {
+		return func(key answerKey) bool {
+			remembered, _ := c.remembered.get(key)
+			return remembered == given
+		}
+	}
+	if slices.ContainsFunc(c.answerKeys(v), remembers(userSaidYes)) {
+		call := *c.call
+		call.Approved = func(ruleID, subject string) bool { return remembers(userSaidYes)(c.answerKey(ruleID, subject)) }
+		switch below := p.JudgeCall(call); {
+		case below.Action == policy.Ask && below.Rule != "":
+			v = below
+		case below.Action == policy.Allow || !findsMore(below, v):
+			return v, rememberedYes
+		}
+	}
+	if slices.ContainsFunc(c.answerKeys(v), remembers(userSaidNo)) {
+		return v, userSaidNo
+	}
+	return v, notAsked
+}
+
+// findsMore reports whether a verdict rests on something in the call that another one has not matched.
+func findsMore(v, other policy.Verdict) bool {
+	if len(v.Items) == 0 {
+		return v.Matched != "" || v.Failed
+	}
+	matched := map[string]bool{}
+	for _, it := range other.Items {
+		matched[it.String()] = true
+	}
+	return slices.ContainsFunc(v.Items, func(it item.Item) bool { return !matched[it.String()] })
+}
