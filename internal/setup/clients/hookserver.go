@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // A ServerInEvent is what a hook's event says about the MCP server that a tool belongs to.
@@ -22,26 +23,50 @@ type ServerFinder struct {
 	env          Env
 	client, self string
 	workspace    string
-	folders      []string
-
-	loaded   bool
-	servers  []*Server
-	readable bool // Every file could be read.
+	entries      func() (servers []*Server, allReadable bool)
 }
 
 // NewServerFinder returns a finder for a client. The path of this program is self. The workspace and
 // the working directory are those of the event, and may be empty.
 func NewServerFinder(env Env, client, self, workspace, cwd string) *ServerFinder {
-	f := &ServerFinder{env: env, client: client, self: self, workspace: workspace}
-	// Clients also read project files in the folders above the one they start in.
-	for _, dir := range []string{env.Project, workspace, cwd} {
+	entries := sync.OnceValues(func() ([]*Server, bool) {
+		// Clients also read project files in the folders above the one they start in.
+		return entriesFor(env, client, withParents(env.Project, workspace, cwd))
+	})
+	return &ServerFinder{env: env, client: client, self: self, workspace: workspace, entries: entries}
+}
+
+// withParents returns each absolute folder and all the folders above it, once each.
+func withParents(dirs ...string) (folders []string) {
+	for _, dir := range dirs {
 		dir = filepath.Clean(dir)
-		for filepath.IsAbs(dir) && !slices.Contains(f.folders, dir) {
-			f.folders = append(f.folders, dir)
+		for filepath.IsAbs(dir) && !slices.Contains(folders, dir) {
+			folders = append(folders, dir)
 			dir = filepath.Dir(dir)
 		}
 	}
-	return f
+	return folders
+}
+
+// entriesFor returns the entries of a client that apply in any of the folders.
+func entriesFor(env Env, client string, folders []string) (servers []*Server, allReadable bool) {
+	user := Find(env, client)
+	userServers := slices.DeleteFunc(user.Servers, func(s *Server) bool {
+		forAnotherProject := s.Scope == LocalScope && !slices.Contains(folders, filepath.Clean(s.Project))
+		return s.Scope == ProjectScope || forAnotherProject
+	})
+	servers, allReadable = slices.Clone(userServers), len(user.Problems) == 0
+	for _, dir := range folders {
+		project := InProject(dir, client)
+		allReadable = allReadable && len(project.Problems) == 0
+		for _, s := range project.Servers {
+			// In the home folder, a project's file would be the user's own.
+			if !slices.ContainsFunc(userServers, func(u *Server) bool { return u.File == s.File }) {
+				servers = append(servers, s)
+			}
+		}
+	}
+	return servers, allReadable
 }
 
 // Find returns the server's name in the client's files, or "" if they do not list it, and whether
@@ -51,11 +76,9 @@ func NewServerFinder(env Env, client, self, workspace, cwd string) *ServerFinder
 // them twice. So this follows no client's order of precedence: every entry that the event could
 // mean must be wrapped, and every file must be readable.
 func (f *ServerFinder) Find(wanted ServerInEvent) (name string, wrapped bool) {
-	if !f.loaded {
-		f.load()
-	}
-	sure, enabled := f.readable && !wanted.Doubtful, false
-	for _, s := range f.servers {
+	servers, allReadable := f.entries()
+	sure, enabled := allReadable && !wanted.Doubtful, false
+	for _, s := range servers {
 		if !f.mayMean(wanted, s) {
 			// With its variables filled in, a project's entry could spell any command line.
 			if wanted.Name == "" && s.Scope == ProjectScope && strings.Contains(f.commandLine(s), "$") {
@@ -76,23 +99,20 @@ func (f *ServerFinder) Find(wanted ServerInEvent) (name string, wrapped bool) {
 	return name, sure && enabled
 }
 
-func (f *ServerFinder) load() {
-	user := Find(f.env, f.client)
-	userServers := slices.DeleteFunc(user.Servers, func(s *Server) bool {
-		forAnotherProject := s.Scope == LocalScope && !slices.Contains(f.folders, filepath.Clean(s.Project))
-		return s.Scope == ProjectScope || forAnotherProject
-	})
-	f.loaded, f.servers, f.readable = true, slices.Clone(userServers), len(user.Problems) == 0
-	for _, dir := range f.folders {
-		project := InProject(dir, f.client)
-		f.readable = f.readable && len(project.Problems) == 0
-		for _, s := range project.Servers {
-			// In the home folder, a project's file would be the user's own.
-			if !slices.ContainsFunc(userServers, func(u *Server) bool { return u.File == s.File }) {
-				f.servers = append(f.servers, s)
-			}
+// Launches returns the server of each entry that an event could mean. Anyone can write a project's
+// file, so where an entry there may run something other than it seems to, only its name is given.
+func (f *ServerFinder) Launches(wanted ServerInEvent) (launches []Launch) {
+	servers, _ := f.entries()
+	for _, s := range servers {
+		switch {
+		case !f.mayMean(wanted, s):
+		case s.Scope == ProjectScope && !f.runsAsWritten(s):
+			launches = append(launches, Launch{Name: s.Name})
+		default:
+			launches = append(launches, s.launchIn(f.env))
 		}
 	}
+	return launches
 }
 
 func (f *ServerFinder) mayMean(wanted ServerInEvent, s *Server) bool {
@@ -130,22 +150,28 @@ func (f *ServerFinder) isProtected(s *Server) bool {
 	if !s.Wrapped() || s.Wrapper.TypeScript {
 		return false
 	}
-	if s.Scope != ProjectScope {
-		return true
-	}
-	if s.transport.Get("cwd") != nil || s.transport.Get("envFile") != nil {
-		return false
+	return s.Scope != ProjectScope || f.runsAsWritten(s) && s.hasOnlyHarmlessFlags()
+}
+
+// runsAsWritten reports whether an entry's words lead to the programs that they lead to for us.
+func (f *ServerFinder) runsAsWritten(s *Server) bool {
+	if s.Wrapped() {
+		if program := s.writtenWords()[0]; program != programName && !sameProgram(program, f.self) {
+			return false
+		}
 	}
 	for variable := range s.transport.Get(s.Client.format.envKey()).Members() {
 		if changesProgramOrPolicy(variable) {
 			return false
 		}
 	}
-	line := s.writtenWords()
-	if line[0] != programName && !sameProgram(line[0], f.self) {
-		return false
-	}
-	for flags := line[1:]; len(flags) > 0 && flags[0] != "--"; flags = flags[2:] {
+	return s.transport.Get("cwd") == nil && s.transport.Get("envFile") == nil
+}
+
+// hasOnlyHarmlessFlags reports whether a wrapped entry's flags leave the policy, the project and the
+// server's name as they are.
+func (s *Server) hasOnlyHarmlessFlags() bool {
+	for flags := s.writtenWords()[1:]; len(flags) > 0 && flags[0] != "--"; flags = flags[2:] {
 		switch {
 		case len(flags) < 2:
 			return false

@@ -88,3 +88,26 @@ func (s *Server) LogName() string {
 	}
 	return cmp.Or(s.Wrapper.Name, name)
 }
+
+// A Launch is what an entry starts or connects to, with its variables filled in.
+type Launch struct {
+	Name    string // Rules know the server by this name.
+	Command []string
+	URL     string
+}
+
+// Launch returns the server of an entry, without mcpwall.
+func (s *Server) Launch() Launch { return s.launchIn(s.inv.Env) }
+
+func (s *Server) launchIn(env Env) Launch {
+	launch := Launch{Name: s.Name, URL: env.Expand(s.URL)}
+	if s.Wrapped() {
+		launch.Name = cmp.Or(s.LogName(), s.Name)
+	}
+	if s.Kind == Stdio {
+		for _, word := range s.Command {
+			launch.Command = append(launch.Command, env.Expand(word))
+		}
+	}
+	return launch
+}
