@@ -24,8 +24,7 @@ type HookStatus struct {
 func (m *Machine) addHooks(r *Status, required bool) {
 	all := m.Hooks()
 	for _, h := range all {
-		row := HookStatus{Client: h.Client.ID, File: h.File, Events: append([]string{}, h.Events...), Hooks: h}
-		row.State = hookState(h, r)
+		row := HookStatus{Client: h.Client.ID, File: h.File, Events: h.Events(), State: hookState(h, r), Hooks: h}
 		r.Hooks = append(r.Hooks, row)
 		if required && row.State == NotInstalled {
 			r.problem("%s are required, and not installed", h)

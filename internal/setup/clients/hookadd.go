@@ -3,7 +3,6 @@ package clients
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/mcpwall/mcpwall/internal/setup/edit"
 )
@@ -36,9 +35,8 @@ func (p *Plan) addHandlers(h *Hooks, command hookCommand) error {
 	if err != nil {
 		return err
 	}
-	d := p.editOf(h.file, h.Client)
-	d.base = d.base.WithRoot()
-	d.add(Summary{h.Client.ID, "Installed " + h.String()}, append(changes, h.repairs(command)...))
+	changes = append(changes, h.repairs(command)...)
+	p.add(h.file, h.Client, Summary{h.Client.ID, "Installed " + h.String()}, changes)
 	return nil
 }
 
@@ -53,13 +51,13 @@ func (h *Hooks) additions(command hookCommand) ([]edit.Change, error) {
 	if h.layout.flat && root.Get("version") == nil {
 		changes = append(changes, edit.Set([]string{"version"}, edit.NewScalar("1"), ""))
 	}
-	var events []edit.Member
+	newHooks := edit.NewTable()
 	for _, event := range h.layout.events {
 		item, path := h.layout.item(event, command), []string{"hooks", event.name}
 		switch list := root.Get(path...); {
 		case h.handlerFor(event) != nil:
 		case hooks == nil:
-			events = append(events, edit.Member{Key: event.name, Value: edit.NewList(item)})
+			newHooks.Put(event.name, edit.NewList(item))
 		case list == nil:
 			changes = append(changes, edit.Set(path, edit.NewList(item), ""))
 		case list.Kind() == edit.List:
@@ -68,21 +66,21 @@ func (h *Hooks) additions(command hookCommand) ([]edit.Change, error) {
 			return nil, fmt.Errorf("its %s is not a list", event.name)
 		}
 	}
-	if events != nil {
-		changes = append(changes, edit.Set([]string{"hooks"}, edit.NewTable(events...), ""))
+	if newHooks.Len() > 0 {
+		changes = append(changes, edit.Set([]string{"hooks"}, newHooks, ""))
 	}
 	return changes, nil
 }
 
 // repairs returns the changes to the handlers that are there already.
 func (h *Hooks) repairs(command hookCommand) (changes []edit.Change) {
+	commandKeys := edit.NewTable()
+	command.putIn(commandKeys)
 	for _, found := range h.handlers {
 		if h.diagnose(found) == nil {
 			continue
 		}
-		for _, member := range command.members() {
-			changes = append(changes, edit.Set(childPath(found.path, member.Key), member.Value, ""))
-		}
+		changes = append(changes, setEach(found.path, commandKeys)...)
 		if command.args == nil && found.node.Get("args") != nil {
 			changes = append(changes, edit.Remove(childPath(found.path, "args")))
 		}
@@ -95,24 +93,33 @@ func (h *Hooks) repairs(command hookCommand) (changes []edit.Change) {
 	return changes
 }
 
-// item returns what goes in an event's list.
+// setEach returns the changes that copy the keys of a table into the table at path.
+func setEach(path []string, table *edit.Node) (changes []edit.Change) {
+	for key, value := range table.Members() {
+		changes = append(changes, edit.Set(childPath(path, key), value, ""))
+	}
+	return changes
+}
+
+// item returns what goes in an event's list: a handler, or a group that holds one.
 func (l *hookLayout) item(event hookEvent, command hookCommand) *edit.Node {
-	var matcher, handler []edit.Member
+	item := edit.NewTable()
 	if event.matcher != "" {
-		matcher = append(matcher, edit.Member{Key: "matcher", Value: edit.NewString(event.matcher)})
+		item.Put("matcher", edit.NewString(event.matcher))
+	}
+	handler := item
+	if !l.flat {
+		handler = edit.NewTable()
+		item.Put("hooks", edit.NewList(handler))
 	}
 	if !l.untyped {
-		handler = append(handler, edit.Member{Key: "type", Value: edit.NewString("command")})
+		handler.Put("type", edit.NewString("command"))
 	}
-	handler = append(handler, command.members()...)
+	command.putIn(handler)
 	if event.blockOnFailure {
-		handler = append(handler, edit.Member{Key: "onFailure", Value: edit.NewString("block")})
+		handler.Put("onFailure", edit.NewString("block"))
 	}
-	if l.flat {
-		return edit.NewTable(slices.Concat(matcher, handler)...)
-	}
-	group := edit.Member{Key: "hooks", Value: edit.NewList(edit.NewTable(handler...))}
-	return edit.NewTable(append(matcher, group)...)
+	return item
 }
 
 // addExtension gives the extension the very command that the settings have. Gemini CLI then sees
@@ -125,22 +132,15 @@ func (p *Plan) addExtension(h *Hooks, command hookCommand) {
 		p.leaveAlone(p.inv.Env.Short(h.extension.File), err)
 		return
 	}
-	if h.manifest.doc.Root != nil {
-		return
+	if h.manifest.doc.Root == nil {
+		p.add(h.manifest, h.Client, Summary{h.Client.ID, "Installed " + extensionName}, setEach(nil, extensionManifest()))
 	}
-	var changes []edit.Change
-	for key, value := range extensionManifest().Members() {
-		changes = append(changes, edit.Set([]string{key}, value, ""))
-	}
-	d := p.editOf(h.manifest, h.Client)
-	d.base = d.base.WithRoot()
-	d.add(Summary{h.Client.ID, "Installed " + extensionName}, changes)
 }
 
 // extensionManifest must stay as it is, since a manifest is removed only if it still equals this.
 func extensionManifest() *edit.Node {
-	return edit.NewTable(
-		edit.Member{Key: "name", Value: edit.NewString(programName)},
-		edit.Member{Key: "version", Value: edit.NewString("1.0.0")},
-	)
+	manifest := edit.NewTable()
+	manifest.Put("name", edit.NewString(programName))
+	manifest.Put("version", edit.NewString("1.0.0"))
+	return manifest
 }

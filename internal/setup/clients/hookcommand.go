@@ -44,13 +44,12 @@ func (l *hookLayout) command(binary, system, clientID string) (hookCommand, erro
 	return hookCommand{command: binary + " hook " + clientID}, nil
 }
 
-// members returns the keys of a handler that hold the command.
-func (c hookCommand) members() []edit.Member {
-	members := []edit.Member{{Key: "command", Value: edit.NewString(c.command)}}
-	if c.args == nil {
-		return members
+// putIn gives a handler the keys that hold the command.
+func (c hookCommand) putIn(handler *edit.Node) {
+	handler.Put("command", edit.NewString(c.command))
+	if c.args != nil {
+		handler.Put("args", edit.NewList(stringNodes(c.args...)...))
 	}
-	return append(members, edit.Member{Key: "args", Value: edit.NewList(stringNodes(c.args...)...)})
 }
 
 // hookWords returns a handler's command line if that runs mcpwall hook, and otherwise nil.

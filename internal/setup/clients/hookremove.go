@@ -17,9 +17,8 @@ func (p *Plan) RemoveHooks(h *Hooks) {
 	}
 	p.removeHandlers(h.extension)
 	if h.manifest.doc.Root != nil {
-		d := p.editOf(h.manifest, h.Client)
-		d.deleteIfOnly = extensionManifest()
-		d.add(Summary{h.Client.ID, "Removed " + extensionName}, nil)
+		planned := p.add(h.manifest, h.Client, Summary{h.Client.ID, "Removed " + extensionName}, nil)
+		planned.deleteIfOnly = extensionManifest()
 	}
 }
 
@@ -27,29 +26,31 @@ func (p *Plan) removeHandlers(h *Hooks) {
 	if len(h.handlers) == 0 {
 		return
 	}
-	root, d := h.file.doc.Root, p.editOf(h.file, h.Client)
 	backup := p.inv.findBackup(h.file, func(doc *edit.Doc) bool { return len(h.layout.handlersIn(doc)) == 0 })
 	var before *edit.Node // This is the file's content before the hooks were installed.
 	if backup != nil {
 		before = backup.Root
-	} else if info, err := os.Lstat(h.File); err == nil && info.Mode().IsRegular() && h.Scope == UserScope {
-		d.deleteIfOnly = edit.NewTable()
 	}
+	info, err := os.Lstat(h.File)
+	madeByMcpwall := backup == nil && err == nil && info.Mode().IsRegular() && h.Scope == UserScope
 
 	changes, emptied := h.removals(before)
 	// A version that came with mcpwall's hooks stays if the user's later hooks need it.
-	originIsKnown := backup != nil || d.deleteIfOnly != nil
-	addedVersion := h.layout.flat && originIsKnown && root.Get("version") != nil && before.Get("version") == nil
+	root, beforeIsKnown := h.file.doc.Root, backup != nil || madeByMcpwall
+	addedVersion := h.layout.flat && beforeIsKnown && root.Get("version") != nil && before.Get("version") == nil
 	if addedVersion && countHooks(root)-len(h.handlers) == countHooks(before) {
 		changes = append(changes, edit.Remove([]string{"version"}))
 	}
 	if backup != nil && before.Len() == 0 {
 		emptied = append(emptied, nil)
 	}
-	if emptied != nil {
-		d.restoreText[backup] = append(d.restoreText[backup], emptied...)
+	planned := p.add(h.file, h.Client, Summary{h.Client.ID, "Removed " + h.String()}, changes)
+	if madeByMcpwall {
+		planned.deleteIfOnly = edit.NewTable()
 	}
-	d.add(Summary{h.Client.ID, "Removed " + h.String()}, changes)
+	if emptied != nil {
+		planned.restoreText[backup] = append(planned.restoreText[backup], emptied...)
+	}
 }
 
 // removals returns the changes that remove each handler, and each list or table that holds nothing

@@ -15,7 +15,6 @@ type Hooks struct {
 	Client *Client
 	File   string
 	Scope  Scope
-	Events []string // It is empty if they are not installed.
 
 	inv      *Inventory
 	layout   *hookLayout
@@ -75,10 +74,6 @@ func (inv *Inventory) hooksIn(path string, client *Client) *Hooks {
 	}
 	h := &Hooks{Client: client, File: f.path, Scope: ProjectScope, inv: inv, layout: hookLayouts[client.ID], file: f}
 	h.handlers = h.layout.handlersIn(f.doc)
-	for _, found := range h.handlers {
-		h.Events = append(h.Events, found.event)
-	}
-	h.Events = slices.Compact(h.Events)
 	return h
 }
 
@@ -109,6 +104,15 @@ func (h *Hooks) clientIsHere() bool {
 // Installed reports whether any event runs mcpwall.
 func (h *Hooks) Installed() bool {
 	return len(h.handlers) > 0 || h.extension != nil && h.extension.Installed()
+}
+
+// Events lists the events for which this file runs mcpwall.
+func (h *Hooks) Events() []string {
+	events := []string{}
+	for _, found := range h.handlers {
+		events = append(events, found.event)
+	}
+	return slices.Compact(events)
 }
 
 // Missing names what the hooks lack: events that do not reach mcpwall for every tool, and whatever

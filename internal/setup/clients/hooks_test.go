@@ -286,7 +286,9 @@ func TestHookCommand(t *testing.T) {
 		if err != nil {
 			continue
 		}
-		if hookWords(edit.NewTable(got.members()...)) == nil {
+		handler := edit.NewTable()
+		got.putIn(handler)
+		if hookWords(handler) == nil {
 			t.Errorf("%s is not recognized", got)
 		}
 		if sh, _ := exec.LookPath("sh"); got.args == nil && c.system != "windows" && sh != "" {

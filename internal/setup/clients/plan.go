@@ -28,7 +28,6 @@ type fileEdit struct {
 	*file
 	client    *Client
 	summaries []Summary
-	base      *edit.Doc // The edits apply to this text.
 	edits     [][]edit.Change
 	// restoreText lists, for each backup, the values that get their text back from it.
 	restoreText map[*edit.Doc][][]string
@@ -51,46 +50,49 @@ func (p *Plan) leaveAlone(subject string, why error) {
 	p.problems = append(p.problems, Problem{subject, why})
 }
 
-func (p *Plan) editOf(f *file, client *Client) *fileEdit {
-	if i := slices.IndexFunc(p.fileEdits, func(d *fileEdit) bool { return d.file == f }); i >= 0 {
-		return p.fileEdits[i]
+// add plans one edit of a client's file, and returns all that is planned for that file.
+func (p *Plan) add(f *file, client *Client, summary Summary, changes []edit.Change) *fileEdit {
+	i := slices.IndexFunc(p.fileEdits, func(e *fileEdit) bool { return e.file == f })
+	if i < 0 {
+		i = len(p.fileEdits)
+		p.fileEdits = append(p.fileEdits, &fileEdit{file: f, client: client, restoreText: map[*edit.Doc][][]string{}})
 	}
-	d := &fileEdit{file: f, client: client, base: f.doc, restoreText: make(map[*edit.Doc][][]string)}
-	p.fileEdits = append(p.fileEdits, d)
-	return d
-}
-
-func (d *fileEdit) add(summary Summary, changes []edit.Change) {
-	d.summaries = append(d.summaries, summary)
-	d.edits = append(d.edits, changes)
+	e := p.fileEdits[i]
+	e.summaries = append(e.summaries, summary)
+	e.edits = append(e.edits, changes)
+	return e
 }
 
 // Rewrites returns the new text of each file that changes, and what has to be left alone.
 func (p *Plan) Rewrites() (rewrites []Rewrite, problems []Problem) {
 	problems = slices.Concat(p.inv.Problems, p.problems)
-	for _, d := range p.fileEdits {
-		doc, err := d.base.Apply(d.edits...)
-		if err := cmp.Or(err, checkWritable(d.path)); err != nil {
-			problems = append(problems, Problem{p.inv.Env.Short(d.path), err})
-			continue
-		}
-		for old, paths := range d.restoreText {
-			doc = doc.RestoreText(old, paths...)
-			if old.Root == nil && doc.String() == old.WithRoot().String() {
-				doc = old // The file held no value before.
-			}
-		}
-		r := Rewrite{
-			File: d.path, Before: d.doc.String(), After: doc.String(), Client: d.client, Summaries: d.summaries,
-		}
-		if d.deleteIfOnly != nil && doc.Root.Equal(d.deleteIfOnly) && !doc.HasComments() {
-			r.After, r.Delete = "", true
-		}
-		if r.After != r.Before {
+	for _, e := range p.fileEdits {
+		r, err := e.rewrite()
+		if err != nil {
+			problems = append(problems, Problem{p.inv.Env.Short(e.path), err})
+		} else if r.After != r.Before {
 			rewrites = append(rewrites, r)
 		}
 	}
 	return rewrites, problems
+}
+
+func (e *fileEdit) rewrite() (Rewrite, error) {
+	doc, err := e.doc.WithRoot().Apply(e.edits...)
+	if err := cmp.Or(err, checkWritable(e.path)); err != nil {
+		return Rewrite{}, err
+	}
+	for old, paths := range e.restoreText {
+		doc = doc.RestoreText(old, paths...)
+		if old.Root == nil && doc.String() == old.WithRoot().String() {
+			doc = old // The file held no value before.
+		}
+	}
+	r := Rewrite{File: e.path, Before: e.doc.String(), After: doc.String(), Client: e.client, Summaries: e.summaries}
+	if e.deleteIfOnly != nil && doc.Root.Equal(e.deleteIfOnly) && !doc.HasComments() {
+		r.After, r.Delete = "", true
+	}
+	return r, nil
 }
 
 // checkWritable refuses a read-only file and a link to nothing, both of which a rename would replace.

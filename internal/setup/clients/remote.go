@@ -44,15 +44,15 @@ var (
 // wrapRemote returns the changes that turn the entry into a command that starts with line.
 func (s *Server) wrapRemote(line []*edit.Node) ([]edit.Change, error) {
 	format := s.Client.format
-	var env []edit.Member
+	env := edit.NewTable()
 	for name, value := range s.transport.Get(format.envKey()).Members() {
-		env = append(env, edit.Member{Key: name, Value: value})
+		env.Put(name, value)
 	}
 	moveToEnv := func(name string, value *edit.Node) string {
-		for slices.ContainsFunc(env, func(m edit.Member) bool { return m.Key == name }) {
+		for env.Get(name) != nil {
 			name += "_"
 		}
-		env = append(env, edit.Member{Key: name, Value: value})
+		env.Put(name, value)
 		return "{{" + name + "}}"
 	}
 	url := s.transport.Get(s.urlKey)
@@ -92,8 +92,8 @@ func (s *Server) wrapRemote(line []*edit.Node) ([]edit.Change, error) {
 			local[key] = edit.NewString(format.stdioType())
 		}
 	}
-	if len(env) > 0 {
-		local[format.envKey()] = edit.NewTable(env...)
+	if env.Len() > 0 {
+		local[format.envKey()] = env
 	}
 	if len(passed) > 0 {
 		local[codexPassedVars] = edit.NewList(stringNodes(passed...)...)
@@ -192,7 +192,7 @@ func (s *Server) unwrapRemote(original *Server) ([]edit.Change, error) {
 		}
 	}
 
-	var headers, headerVars []edit.Member
+	headers, headerVars := edit.NewTable(), edit.NewTable()
 	for _, header := range s.Wrapper.headers {
 		name, value, _ := strings.Cut(header, ":")
 		value = strings.TrimSpace(value)
@@ -200,9 +200,9 @@ func (s *Server) unwrapRemote(original *Server) ([]edit.Change, error) {
 		variable, written := variableIn(value), flagVariable().FindString(value)
 		switch {
 		case ok:
-			headers = append(headers, edit.Member{Key: name, Value: edit.NewString(text)})
+			headers.Put(name, edit.NewString(text))
 		case format.passesVars && written == value:
-			headerVars = append(headerVars, edit.Member{Key: name, Value: edit.NewString(variable)})
+			headerVars.Put(name, edit.NewString(variable))
 		case format.passesVars && strings.EqualFold(name, "Authorization") && "Bearer "+written == value:
 			remote[codexBearer] = edit.NewString(variable)
 		default:
@@ -216,11 +216,11 @@ func (s *Server) unwrapRemote(original *Server) ([]edit.Change, error) {
 		}
 		remote[urlKey] = edit.NewString(url)
 	}
-	if len(headers) > 0 {
-		remote[format.headersKey()] = edit.NewTable(headers...)
+	if headers.Len() > 0 {
+		remote[format.headersKey()] = headers
 	}
-	if len(headerVars) > 0 {
-		remote[codexHeaderVars] = edit.NewTable(headerVars...)
+	if headerVars.Len() > 0 {
+		remote[codexHeaderVars] = headerVars
 	}
 	return s.setTransport(remote, "command"), nil
 }
@@ -242,10 +242,4 @@ func (s *Server) translateVariables(text string) (string, bool) {
 		return strings.ReplaceAll(cmp.Or(format.variable, written), "%s", variableIn(written))
 	})
 	return text, ok
-}
-
-// urlOrigin returns a URL's text up to the end of its host.
-func urlOrigin(url string) string {
-	parts := strings.SplitN(url, "/", 4)
-	return strings.Join(parts[:min(3, len(parts))], "/")
 }

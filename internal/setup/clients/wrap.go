@@ -3,6 +3,7 @@ package clients
 import (
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/setup/edit"
 )
@@ -35,7 +36,7 @@ func (p *Plan) Wrap(s *Server) {
 		p.leaveAlone(s.String(), err)
 		return
 	}
-	p.editOf(s.file, s.Client).add(Summary{s.Name, done + s.String()}, changes)
+	p.add(s.file, s.Client, Summary{s.Name, done + s.String()}, changes)
 	if s.Scope == ProjectScope {
 		p.Projects = append(p.Projects, s.Project)
 	} else {
@@ -115,7 +116,7 @@ func (p *Plan) Unwrap(s *Server) {
 	}
 	backup := p.inv.findBackup(s.file, func(doc *edit.Doc) bool {
 		old := s.inVersion(doc)
-		return old != nil && !old.Wrapped() && old.Kind == s.Kind && urlOrigin(old.URL) == urlOrigin(s.URL)
+		return old != nil && !old.Wrapped() && old.Kind == s.Kind && schemeAndHost(old.URL) == schemeAndHost(s.URL)
 	})
 	var original *Server // This is the entry before it was wrapped, if a backup has it.
 	if backup != nil {
@@ -123,7 +124,7 @@ func (p *Plan) Unwrap(s *Server) {
 	}
 	summary := Summary{s.Name, "Unwrapped " + s.String()}
 	if s.Kind == Stdio {
-		p.editOf(s.file, s.Client).add(summary, s.unwrapLocal(original))
+		p.add(s.file, s.Client, summary, s.unwrapLocal(original))
 		return
 	}
 	changes, err := s.unwrapRemote(original)
@@ -131,11 +132,16 @@ func (p *Plan) Unwrap(s *Server) {
 		p.leaveAlone(s.String(), err)
 		return
 	}
-	d := p.editOf(s.file, s.Client)
-	d.add(summary, changes)
+	planned := p.add(s.file, s.Client, summary, changes)
 	if backup != nil {
-		d.restoreText[backup] = append(d.restoreText[backup], s.entryPath)
+		planned.restoreText[backup] = append(planned.restoreText[backup], s.entryPath)
 	}
+}
+
+// schemeAndHost returns a URL's text up to the end of its host.
+func schemeAndHost(url string) string {
+	parts := strings.SplitN(url, "/", 4)
+	return strings.Join(parts[:min(3, len(parts))], "/")
 }
 
 // unwrapLocal takes mcpwall and its flags out, and keeps what stands before and behind them.

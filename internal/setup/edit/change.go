@@ -48,7 +48,7 @@ func Set(path []string, value *Node, after string) Change {
 				return []splice{{f.value.span, d.format(value, d.spaceBefore(f.last().keyStart))}}, false
 			}
 		},
-		inTree: func(root *Node) { root.find(parent).define(key).value = value.clone() },
+		inTree: func(root *Node) { root.find(parent).Put(key, value.clone()) },
 	}
 }
 
@@ -112,7 +112,7 @@ func (d *Doc) Apply(edits ...[]Change) (*Doc, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its layout cannot be edited safely: %w", err)
 	}
-	want := d.copyOfRoot()
+	want := d.Root.clone()
 	for _, change := range slices.Concat(edits...) {
 		change.inTree(want)
 	}
@@ -120,14 +120,6 @@ func (d *Doc) Apply(edits ...[]Change) (*Doc, error) {
 		return nil, errors.New("its layout cannot be edited safely: the result would mean something else")
 	}
 	return result, nil
-}
-
-// copyOfRoot returns a tree that can be changed. Of JSON, only the parts that change are read again.
-func (d *Doc) copyOfRoot() *Node {
-	if d.syntax == JSONC && d.Root != nil {
-		return d.jsonNode(d.Root.span)
-	}
-	return d.Root.clone()
 }
 
 // applyInRounds makes the next change of every edit and then parses once, until none is left. So the

@@ -51,7 +51,7 @@ func TestAddingFollowsTheLayoutAndRemovingUndoesIt(t *testing.T) {
 		{JSONC, bom + "{}// end", bom + "{\n  \"n\": [\"x\", \"x\"]\n}// end", set("n"), "n"},
 		{
 			JSONC, "{\n \"a\": 1\n}", "{\n \"a\": 1,\n \"n\": {\n  \"k\": \"x\"\n }\n}",
-			Set(path("n"), NewTable(Member{"k", x}), ""), "n",
+			Set(path("n"), tableOf("k", x), ""), "n",
 		},
 		{JSONC, `{"l": [ ]}`, `{"l": ["x" ]}`, Prepend(path("l"), x), "l.0"},
 		{JSONC, "{\"l\": [ // first\n  1\n]}", "{\"l\": [ // first\n  \"x\",\n  1\n]}", Prepend(path("l"), x), "l.0"},
@@ -268,4 +268,10 @@ func decode(n *Node) (value any) {
 		_ = json.Unmarshal([]byte(n.text), &value)
 		return value
 	}
+}
+
+func tableOf(key string, value *Node) *Node {
+	table := NewTable()
+	table.Put(key, value)
+	return table
 }
