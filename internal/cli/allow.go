@@ -1,9 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 	"time"
 
@@ -11,9 +11,6 @@ import (
 
 	"github.com/mcpwall/mcpwall/internal/app"
 	"github.com/mcpwall/mcpwall/internal/display"
-	"github.com/mcpwall/mcpwall/internal/policy/advise"
-	"github.com/mcpwall/mcpwall/internal/policy/config"
-	"github.com/mcpwall/mcpwall/internal/policy/load"
 	"github.com/mcpwall/mcpwall/internal/report"
 	"github.com/mcpwall/mcpwall/internal/setup"
 	"github.com/mcpwall/mcpwall/internal/state/audit"
@@ -59,7 +56,7 @@ func (f *allowFlags) run(args []string) error {
 	if f.yes && (len(args) == 0 || !f.once && !f.always) {
 		return errors.New("with --yes, name the refusal and give --once or --always")
 	}
-	reader, _, err := f.log.open()
+	reader, err := f.log.open()
 	if err != nil {
 		return err
 	}
@@ -68,7 +65,7 @@ func (f *allowFlags) run(args []string) error {
 		return err
 	}
 	fmt.Printf("%s\n  Refused %s ago by %s\n", report.Call(refusal),
-		time.Since(refusal.Time).Round(time.Second), display.Line(describeRule(refusal)))
+		time.Since(refusal.Time).Round(time.Second), report.Rule(refusal.Rule, refusal.Matched))
 	if refusal.Managed {
 		return errors.New("that rule is the administrator's, so only they can make an exception; " +
 			"if the call only waits for your yes, run `mcpwall approve`")
@@ -80,19 +77,57 @@ func (f *allowFlags) run(args []string) error {
 	return f.allow(a.InProject(refusal.Project), refusal)
 }
 
+// chooseRefusal returns the refusal that args name, or else the one that the user picks. It is nil if they pick none.
+func chooseRefusal(reader *audit.Reader, args []string) (*audit.Entry, error) {
+	if len(args) == 1 && args[0] != "last" {
+		ref := strings.ToLower(args[0])
+		refusals, err := report.RecentRefusals(reader, func(e *audit.Entry) bool { return e.Ref == ref })
+		if err != nil || len(refusals) == 0 {
+			return nil, cmp.Or(err, fmt.Errorf("no refusal of the last week has the id %q; "+
+				"`mcpwall allow` lists the recent ones", args[0]))
+		}
+		return &refusals[0], nil
+	}
+	project, err := reader.NearestProject(".")
+	if err != nil {
+		return nil, err
+	}
+	refusals, err := report.RecentRefusals(reader, project.Has)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(refusals) == 0:
+		return nil, errors.New("no call was refused in this project in the last week; run this in the project's " +
+			"folder, or give the id from the refusal")
+	case len(args) == 1 || len(refusals) == 1:
+		return &refusals[0], nil
+	}
+	for i := range refusals {
+		e := &refusals[i]
+		when := e.Time.Local().Format("Mon 15:04")
+		fmt.Printf("%d) %s\n   %s, %s\n", i+1, report.Call(e), when, report.Rule(e.Rule, e.Matched))
+	}
+	choice, err := chooseCall(len(refusals))
+	fmt.Println()
+	if choice == 0 {
+		return nil, err
+	}
+	return &refusals[choice-1], nil
+}
+
 // allow shows what each choice opens, and carries out the one that the user makes.
 func (f *allowFlags) allow(a *app.App, refusal *audit.Entry) error {
-	var exception *personalException
+	var exception *setup.Exception
 	if !f.always {
 		fmt.Println("\nOnce: the same call, with the same arguments, passes one time within ten minutes.")
 	}
 	if !f.once {
 		var err error
-		exception, err = exceptionFor(a, refusal)
+		exception, err = setup.ExceptionFor(a, refusal)
 		switch {
 		case err == nil:
-			fmt.Printf("\nAlways: this is added to %s:\n\n%s\n\n", display.Line(exception.file), display.Lines(exception.text))
-			fmt.Printf("%s\n\n", strings.Join(advise.Reach(exception.doc), "\n"))
+			fmt.Printf("\nAlways: this is added to %s:\n\n%s\n\n", display.Line(exception.File), display.Lines(exception.Text))
+			fmt.Printf("%s\n\n", strings.Join(exception.Reach(), "\n"))
 		case f.always:
 			return fmt.Errorf("%w; --once lets this call through one time", err)
 		default:
@@ -106,8 +141,8 @@ func (f *allowFlags) allow(a *app.App, refusal *audit.Entry) error {
 	}
 	entry := audit.Entry{Method: "allow", Server: refusal.Server, Tool: refusal.Tool, Rule: refusal.Rule}
 	if always {
-		err = setup.AddToPolicy(a.Home, exception.file, exception.doc)
-		entry.Message, entry.Exception = "always allowed "+refusal.Ref+", in "+exception.file, exception.text
+		err = exception.Add(a.Home)
+		entry.Message, entry.Exception = "always allowed "+refusal.Ref+", in "+exception.File, exception.Text
 	} else {
 		err = app.Approvals(a.Home).AllowOnce(refusal.Ref)
 		entry.Message = "allowed " + refusal.Ref + " once"
@@ -142,54 +177,4 @@ func (f *allowFlags) choose(offersAlways bool) (always, confirmed bool, err erro
 			return false, false, err
 		}
 	}
-}
-
-// A personalException is what --always adds, and to which file.
-type personalException struct {
-	doc        *config.Document
-	text, file string
-}
-
-func exceptionFor(a *app.App, refusal *audit.Entry) (*personalException, error) {
-	p, err := a.LoadPolicy()
-	if err != nil {
-		return nil, err
-	}
-	if refusal.Exception == "" {
-		return nil, errors.New(whyNoException(p))
-	}
-	file, err := ownPolicyFile(a, p, refusal)
-	if err != nil {
-		return nil, err
-	}
-	doc, err := advise.ForOwnFile(p, refusal.Exception)
-	if err != nil {
-		return nil, err
-	}
-	text, err := config.YAML(doc)
-	return &personalException{doc, strings.TrimSpace(text), file}, err
-}
-
-func whyNoException(p *load.Result) string {
-	if !p.Settings().LogRefusedCalls {
-		return "the log does not hold this call's arguments, since log_args is not summary"
-	}
-	return "no exception can be as narrow as this call, because it holds a secret, long text or a command as a list, " +
-		"or could not be read"
-}
-
-// ownPolicyFile returns the user's file, after making sure that the server which refused the call reads it.
-func ownPolicyFile(a *app.App, p *load.Result, refusal *audit.Entry) (string, error) {
-	if len(a.Sources.Files) > 0 {
-		if file := p.ExceptionFile().Path; file != "" {
-			return file, nil
-		}
-		return "", errors.New("-c names only packs, which cannot be changed")
-	}
-	global := load.GlobalFile(a.Home)
-	isProjectFile := strings.Contains(refusal.ExceptionFile, string(os.PathSeparator)+load.ProjectFileName)
-	if refusal.ExceptionFile != global && !isProjectFile {
-		return "", errors.New("that server was started with -c and does not read your config.yml, so give the same -c here")
-	}
-	return global, nil
 }

@@ -3,8 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
-	"strconv"
 	"strings"
 	"time"
 
@@ -43,14 +41,13 @@ func approve() error {
 		fmt.Println("No call is waiting for approval.")
 		return nil
 	}
-	paint := display.PainterFor(os.Stdout)
 	for i, call := range calls {
 		heading := fmt.Sprintf("%d) %s ago", i+1, time.Since(call.Since).Round(time.Second))
 		if call.Project != "" {
 			heading += ", in " + display.Line(call.Project)
 		}
 		summary := strings.ReplaceAll(display.Lines(call.Summary), "\n", "\n   ")
-		fmt.Printf("%s\n   %s\n\n", paint.Paint(display.Bold, heading), summary)
+		fmt.Printf("%s\n   %s\n\n", paint(display.Bold, heading), summary)
 	}
 	choice, err := chooseCall(len(calls))
 	if err != nil {
@@ -65,27 +62,4 @@ func approve() error {
 	}
 	fmt.Println("Approved. Tell the agent to make the same call again, within ten minutes.")
 	return nil
-}
-
-// chooseCall returns the number of a call, or 0 for none.
-func chooseCall(count int) (int, error) {
-	question := fmt.Sprintf("Allow which call? [1-%d, or Enter for none]", count)
-	if count == 1 {
-		question = "Allow this call? [y/N]"
-	}
-	for {
-		answer, err := prompt(question)
-		if err != nil {
-			return 0, err
-		}
-		answer = strings.ToLower(answer)
-		switch n, _ := strconv.Atoi(answer); {
-		case answer == "", answer == "n", answer == "no":
-			return 0, nil
-		case count == 1 && (answer == "y" || answer == "yes"):
-			return 1, nil
-		case 1 <= n && n <= count:
-			return n, nil
-		}
-	}
 }

@@ -23,7 +23,7 @@ type checker struct {
 	input   string
 	asJSON  bool
 	session *dryrun.Session
-	status  error // the worst exit status so far, or nil
+	exit    error // the worst exit status so far, or nil
 }
 
 func newCheckCommand() *cobra.Command {
@@ -69,7 +69,7 @@ func (c *checker) run(cmd *cobra.Command, args []string) error {
 	default:
 		err = c.session.Read(os.Stdin)
 	}
-	return cmp.Or(err, c.status)
+	return cmp.Or(err, c.exit)
 }
 
 // call judges one call. A message, a file or an argument in the place of the tool's name would pass
@@ -111,14 +111,14 @@ func (c *checker) interview() {
 func (c *checker) report(r dryrun.Report) {
 	if r.Err != nil {
 		warn(r.Err.Error())
-		c.status = statusBadInput
+		c.exit = exitBadInput
 		return
 	}
 	if r.Doubt != "" {
 		warn(display.Line(r.Doubt))
 	}
-	if !r.Passes() && c.status == nil {
-		c.status = statusRefused
+	if !r.Passes() && c.exit == nil {
+		c.exit = exitRefused
 	}
 	if c.asJSON {
 		printReportJSON(r)
@@ -132,15 +132,15 @@ func printReport(r dryrun.Report) {
 	if action == policy.Hide {
 		action = policy.Deny
 	}
-	label, color := audit.Label(action.String())
+	word, color := audit.Label(action.String())
 	subject := strings.TrimSpace(r.Method + " " + r.Tool)
 	if r.Outbound {
 		subject += " (from the server)"
 	}
-	fmt.Println(display.PainterFor(os.Stdout).Paint(color, label), display.Line(subject))
-	detail := func(label, text string) {
+	fmt.Println(paint(color, word), display.Line(subject))
+	detail := func(title, text string) {
 		if text != "" {
-			fmt.Printf("  %s%s\n", label, display.Line(text))
+			fmt.Printf("  %s%s\n", title, display.Line(text))
 		}
 	}
 	detail("Rule: ", r.Rule)

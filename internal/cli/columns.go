@@ -15,8 +15,8 @@ func serverColumns(s *clients.Server) []string {
 }
 
 // align lines cells up in columns. Unlike tabwriter it allows for wide letters, and for the colors
-// that paint, unless it is nil, gives a cell.
-func align(rows [][]string, paint func(row, column int, cell string) string) (lines []string) {
+// that decorate, unless it is nil, gives a cell.
+func align(rows [][]string, decorate func(row, column int, cell string) string) (lines []string) {
 	widths := make(map[int]int)
 	for _, row := range rows {
 		for i, cell := range row {
@@ -27,8 +27,8 @@ func align(rows [][]string, paint func(row, column int, cell string) string) (li
 		line := ""
 		for i, cell := range row {
 			padding := strings.Repeat(" ", widths[i]-cellWidth(cell)+2)
-			if paint != nil && cell != "" {
-				cell = paint(r, i, cell)
+			if decorate != nil && cell != "" {
+				cell = decorate(r, i, cell)
 			}
 			line += cell + padding
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpwall/mcpwall/internal/app"
 	"github.com/mcpwall/mcpwall/internal/entry/hook"
+	"github.com/mcpwall/mcpwall/internal/policy"
 	"github.com/mcpwall/mcpwall/internal/policy/advise"
 	"github.com/mcpwall/mcpwall/internal/setup/clients"
 )
@@ -62,16 +63,20 @@ func judgeHookEvent(client *hook.Client, event *hook.Event, options app.Options)
 	}
 
 	self, _ := os.Executable() // If the path is unknown, no project's entry counts as naming it.
-	servers := clients.NewServerFinder(clients.Here(a.Home, a.Project), client.ID, self, event.Project, event.Cwd)
+	finder := clients.NewServerFinder(clients.Here(a.Home, a.Project), client.ID, self, event.Project, event.Cwd)
 	enforcer := a.NewEnforcer(p.Policy, nil)
 	answer, err := event.Judge(hook.Options{
 		Gate:       enforcer.GateOptions(),
-		FindServer: func(s hook.Server) (string, bool) { return servers.Find(clients.ServerInEvent(s)) },
-		Home:       a.Home,
-		Warn:       warn,
-
-		IdentifyServer: serverIdentifier(servers),
+		FindServer: func(s hook.Server) (string, bool) { return finder.Find(clients.ServerInEvent(s)) },
+		IdentifyServer: func(s hook.Server) (servers []policy.Server) {
+			for _, launch := range finder.Launches(clients.ServerInEvent(s)) {
+				servers = append(servers, app.Identify(launch.Name, launch.Command, launch.URL))
+			}
+			return servers
+		},
+		Home:           a.Home,
 		PolicyWarnings: advise.Warnings(p),
+		Warn:           warn,
 	})
 	if err := enforcer.Close(); err != nil {
 		warn(fmt.Sprintf("cannot write the audit log: %v; the policy is still enforced", err))

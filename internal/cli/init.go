@@ -25,14 +25,7 @@ func newInitCommand() *cobra.Command {
 		Use:   "init",
 		Short: "Find the MCP servers in your clients and protect them",
 		Args:  cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			err := o.run()
-			if errors.Is(err, errCanceled) {
-				fmt.Println("Nothing was changed.")
-				return statusRefused
-			}
-			return err
-		},
+		RunE:  func(*cobra.Command, []string) error { return o.run() },
 	}
 	cmd.Flags().StringVar(&o.profile, "profile", "",
 		"the policy to start from: local-dev (default), company-laptop, strict or any other pack")
@@ -45,7 +38,8 @@ func newInitCommand() *cobra.Command {
 
 func (o initOptions) run() error {
 	var err error
-	if o.profile, err = setup.CheckProfile(o.profile); err != nil {
+	o.profile, err = setup.CheckProfile(o.profile)
+	if err != nil {
 		return err
 	}
 	if !o.yes && !o.dryRun && !onTerminal() {

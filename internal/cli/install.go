@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
-	"os"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -71,16 +69,16 @@ func (o finishOptions) finish(in *setup.Installer) error {
 	}
 	warnLeftAlone(problems)
 	for _, note := range in.Notes {
-		fmt.Println(display.PainterFor(os.Stdout).Paint(display.Yellow, note))
+		fmt.Println(paint(display.Yellow, note))
 	}
 	switch {
 	case len(rewrites) == 0:
 		fmt.Println("No file was changed.")
 	case o.dryRun:
 		fmt.Println("Dry run: nothing was written.")
-	case o.ask:
-		if yes, err := confirm("Write these changes?"); !yes {
-			return cmp.Or(err, errCanceled)
+	default:
+		if err := confirmOrCancel(!o.ask, "Write these changes?"); err != nil {
+			return err
 		}
 	}
 	if !o.dryRun {
@@ -95,7 +93,7 @@ func (o finishOptions) finish(in *setup.Installer) error {
 		problems = append(problems, result.Problems...)
 	}
 	if len(problems) > 0 {
-		return statusRefused
+		return exitRefused
 	}
 	return nil
 }

@@ -4,19 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"os/exec"
 	"runtime"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpwall/mcpwall/internal/app"
 	"github.com/mcpwall/mcpwall/internal/display"
-	"github.com/mcpwall/mcpwall/internal/setup/clients"
+	"github.com/mcpwall/mcpwall/internal/setup"
 	"github.com/mcpwall/mcpwall/internal/upstream/remote/endpoint"
 	"github.com/mcpwall/mcpwall/internal/upstream/remote/oauth"
 )
@@ -102,47 +99,11 @@ func findAccount(target string) (*oauth.Account, string, error) {
 	if err != nil {
 		return nil, "", err
 	}
-	urls := []string{target}
-	if !strings.ContainsAny(target, "{?") && !strings.Contains(target, "://") {
-		urls = urlsNamed(home, target)
-	}
-	servers := map[string]*endpoint.Endpoint{}
-	for _, address := range urls {
-		server, err := endpoint.New(address, nil)
-		if err != nil {
-			return nil, "", err
-		}
-		servers[strings.TrimSuffix(server.URL().String(), "/")] = server
-	}
-	found := slices.Collect(maps.Values(servers))
-	switch len(found) {
-	case 0:
-		return nil, "", fmt.Errorf("no remote server is named %q; "+
-			"mcpwall status lists the names, or give the URL, starting with https://", target)
-	case 1:
-		return oauth.Open(home, found[0]), display.Line(found[0].Host()), nil
-	}
-	return nil, "", fmt.Errorf("%d different remote servers are named %q; give the URL instead", len(found), target)
-}
-
-// urlsNamed prefers what a running proxy noted to the clients' files: it has the variables filled
-// in as the client had them, and is the server whose error sent the user here.
-func urlsNamed(home, name string) []string {
-	urls, err := oauth.Named(home, name)
+	server, err := setup.FindRemote(home, target, warn)
 	if err != nil {
-		warn(err.Error())
+		return nil, "", err
 	}
-	if urls != nil {
-		return urls
-	}
-	project, _ := os.Getwd() // Without it, only the user's own files are searched.
-	env := clients.Here(home, project)
-	for _, server := range clients.Find(env).Named(name) {
-		if server.Kind == clients.Remote {
-			urls = append(urls, env.Expand(server.URL))
-		}
-	}
-	return urls
+	return oauth.Open(home, server), display.Line(server.Host()), nil
 }
 
 // openBrowser tries to show a page whose address has been printed, so failing is no error.

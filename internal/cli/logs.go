@@ -25,7 +25,7 @@ const (
 type logsFlags struct {
 	source                            logSource
 	filter                            report.Filter
-	since, html                       string
+	html                              string
 	limit                             uint
 	all, project, follow, json, stats bool
 }
@@ -49,7 +49,7 @@ func newLogsCommand() *cobra.Command {
 	flags.BoolVarP(&f.follow, "follow", "f", false, "keep printing entries as they come")
 	flags.UintVarP(&f.limit, "limit", "n", 0,
 		"only the last `N` entries, 0 for all (default: 50 in a listing without --since)")
-	flags.StringVar(&f.since, "since", "",
+	flags.StringVar(&f.source.since, "since", "",
 		"only entries since `WHEN`: 30m, 2h, 7d, today, yesterday, 14:30 or 2026-03-14")
 	flags.StringVar(&f.filter.Server, "server", "", "only servers that match `GLOB`")
 	flags.StringVar(&f.filter.Tool, "tool", "", "only tools that match `GLOB`")
@@ -68,7 +68,7 @@ func newLogsCommand() *cobra.Command {
 func (f *logsFlags) run(cmd *cobra.Command) error {
 	listing := !f.json && !f.stats && f.html == ""
 	f.filter.HideRoutine = listing && !f.all
-	impliedLimit := listing && f.since == "" && !cmd.Flags().Changed("limit")
+	impliedLimit := listing && f.source.since == "" && !cmd.Flags().Changed("limit")
 	if impliedLimit {
 		f.limit = defaultLogLimit
 	}
@@ -96,7 +96,7 @@ func (f *logsFlags) run(cmd *cobra.Command) error {
 	default:
 		entries, err = f.printEntries(reader, out)
 	}
-	if err = cmp.Or(err, out.Flush()); err != nil {
+	if err := cmp.Or(err, out.Flush()); err != nil {
 		return err
 	}
 	if entries == 0 {
@@ -107,14 +107,9 @@ func (f *logsFlags) run(cmd *cobra.Command) error {
 }
 
 func (f *logsFlags) reader() (*audit.Reader, error) {
-	reader, _, err := f.source.open()
+	reader, err := f.source.open()
 	if err != nil {
 		return nil, err
-	}
-	if f.since != "" {
-		if reader.Since, err = report.ParseSince(f.since, time.Now()); err != nil {
-			return nil, err
-		}
 	}
 	if f.project {
 		project, err := reader.NearestProject(cmp.Or(f.source.policy.projectDir, "."))

@@ -5,18 +5,20 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/mcpwall/mcpwall/internal/app"
+	"github.com/mcpwall/mcpwall/internal/report"
 	"github.com/mcpwall/mcpwall/internal/state"
 	"github.com/mcpwall/mcpwall/internal/state/audit"
 )
 
-// A logSource is the flags that say which log a command reads.
+// A logSource is the flags that say which log a command reads, and from when on.
 type logSource struct {
-	policy policyFlags
-	dir    string
+	policy     policyFlags
+	dir, since string
 }
 
 func (s *logSource) register(cmd *cobra.Command) {
@@ -25,9 +27,17 @@ func (s *logSource) register(cmd *cobra.Command) {
 	s.policy.registerFiles(cmd)
 }
 
-// open returns a reader of the log, and its log_retention_days or else audit.UnknownRetention. It finds
+func (s *logSource) open() (*audit.Reader, error) {
+	reader, _, err := s.find()
+	if err == nil && s.since != "" {
+		reader.Since, err = report.ParseSince(s.since, time.Now())
+	}
+	return reader, err
+}
+
+// find returns a reader of the log, and its log_retention_days or else audit.UnknownRetention. It finds
 // the log even when the policy is broken, which is when people most want to read it.
-func (s *logSource) open() (reader *audit.Reader, retentionDays int, err error) {
+func (s *logSource) find() (reader *audit.Reader, retentionDays int, err error) {
 	if s.dir != "" {
 		_, err := os.Stat(s.dir)
 		return &audit.Reader{Dir: s.dir, Subfolders: true}, audit.UnknownRetention, err

@@ -30,7 +30,7 @@ Whoever can write the log can cut its end or rebuild the chain. To see that, kee
 }
 
 func verifyLogs(source *logSource, heads []string) error {
-	reader, retentionDays, err := source.open()
+	reader, retentionDays, err := source.find()
 	if err != nil {
 		return err
 	}
@@ -62,7 +62,7 @@ func verifyLogs(source *logSource, heads []string) error {
 		fmt.Printf("Found %s.\n", count(found, "head"))
 	}
 	if faults > 0 {
-		return statusRefused
+		return exitRefused
 	}
 	return nil
 }
@@ -90,14 +90,14 @@ func printFaults(faults []audit.Fault) {
 
 func printVerification(dir string, v audit.Verification) {
 	printFaults(v.Faults)
-	verdict := "the chain is whole"
+	finding := "the chain is whole"
 	switch {
 	case v.FaultCount > 0:
-		verdict = "the chain is broken in " + count(v.FaultCount, "place")
+		finding = "the chain is broken in " + count(v.FaultCount, "place")
 	case v.Chained == 0:
-		verdict = "nothing is chained, so nothing was verified (log_chain: true starts a chain)"
+		finding = "nothing is chained, so nothing was verified (log_chain: true starts a chain)"
 	}
-	fmt.Printf("%s: %s. Entries: %d chained, %d unchained.", display.Line(dir), verdict, v.Chained, v.Unchained)
+	fmt.Printf("%s: %s. Entries: %d chained, %d unchained.", display.Line(dir), finding, v.Chained, v.Unchained)
 	if v.Unreadable > 0 {
 		fmt.Printf(" Unreadable lines: %d.", v.Unreadable)
 	}

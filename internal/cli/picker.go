@@ -12,8 +12,6 @@ import (
 	"github.com/mcpwall/mcpwall/internal/display"
 )
 
-var errCanceled = errors.New("canceled")
-
 // A picker is a list to choose from with the keyboard.
 type picker struct {
 	title    string
@@ -43,10 +41,10 @@ func (p *picker) run(summary func() string) error {
 	enableEscapes()
 	// With wrapping off a row is one line at any width, so the next frame knows where this one began.
 	fmt.Print("\x1b[?25l\x1b[?7l")
-	paint, rewind := display.PainterFor(os.Stdout), ""
+	rewind := ""
 	for done := false; !done && err == nil; {
 		width, height, _ := term.GetSize(int(os.Stdout.Fd()))
-		lines := p.frame(paint, width, height)
+		lines := p.frame(width, height)
 		// Clearing each line as it is drawn does not flicker, and leaves no old frame in the scrollback.
 		fmt.Print(rewind, "\x1b[K", strings.Join(lines, "\r\n\x1b[K"), "\x1b[J")
 		rewind = fmt.Sprintf("\r\x1b[%dA", len(lines)-1)
@@ -55,7 +53,7 @@ func (p *picker) run(summary func() string) error {
 	fmt.Print(rewind, "\x1b[K\n\x1b[J\x1b[A\x1b[?7h\x1b[?25h")
 	err = errors.Join(err, term.Restore(in, saved))
 	if err == nil {
-		fmt.Println(paint.Paint(display.Bold, p.title), paint.Paint(display.Cyan, summary()))
+		fmt.Println(paint(display.Bold, p.title), paint(display.Cyan, summary()))
 	}
 	return err
 }
@@ -95,24 +93,24 @@ func (p *picker) press(key string) (done bool, err error) {
 }
 
 // frame draws as much of the list as fits the terminal, scrolled to the cursor.
-func (p *picker) frame(paint display.Painter, width, height int) []string {
+func (p *picker) frame(width, height int) []string {
 	const otherLines = 3 // These are the title, the help and one to spare.
 	shown := len(p.rows)
 	if height > otherLines {
 		shown = min(shown, height-otherLines)
 	}
 	p.top = max(min(p.top, p.cursor, len(p.rows)-shown), p.cursor-shown+1)
-	lines := []string{paint.Paint(display.Bold, p.title)}
+	lines := []string{paint(display.Bold, p.title)}
 	for i := p.top; i < p.top+shown; i++ {
 		pointer, box, row := "  ", "", p.rows[i]
 		if room := width - len("> [x] "); room > 0 && len([]rune(row)) > room {
 			row = string([]rune(row)[:room-1]) + "…"
 		}
 		if i == p.cursor {
-			pointer, row = paint.Paint(display.Cyan, "> "), paint.Paint(display.Cyan, row)
+			pointer, row = paint(display.Cyan, "> "), paint(display.Cyan, row)
 		}
 		if !p.single && p.selected[i] {
-			box = "[" + paint.Paint(display.Green, "x") + "] "
+			box = "[" + paint(display.Green, "x") + "] "
 		} else if !p.single {
 			box = "[ ] "
 		}
@@ -125,5 +123,5 @@ func (p *picker) frame(paint display.Painter, width, height int) []string {
 	if shown < len(p.rows) {
 		help += fmt.Sprintf(" (%d of %d)", p.cursor+1, len(p.rows))
 	}
-	return append(lines, paint.Paint(display.Dim, help))
+	return append(lines, paint(display.Dim, help))
 }

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 	"text/tabwriter"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -24,50 +23,51 @@ func newPinsCommand() *cobra.Command {
 		RunE:  func(*cobra.Command, []string) error { return listPins() },
 	}
 	var yes bool
-	sub := func(verb, short string, asks bool, each func(pin.File) error) {
-		c := &cobra.Command{
-			Use: verb + " NAME", Short: short, Args: oneArgument,
-			RunE: func(_ *cobra.Command, args []string) error { return eachPinFile(args[0], each) },
-		}
-		if asks {
-			c.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
-		}
-		cmd.AddCommand(c)
-	}
-	sub("diff", "Show what a server has changed since it was pinned", false, func(f pin.File) error {
+	diff := newPinCommand("diff", "Show what a server has changed since it was pinned", func(f pin.File) error {
 		_, err := showChanges(f)
 		return err
 	})
-	sub("accept", "Trust what a server has changed", true, func(f pin.File) error {
-		pins, err := showChanges(f)
-		if err != nil || pins.Changes() == 0 {
-			return err
-		}
-		return ifConfirmed(yes, "Trust these changes?", "Accepted.", func() error { return f.Accept(pins.Waiting) })
-	})
-	sub("forget", "Drop a server's pins, so that what it lists next is trusted", true, func(f pin.File) error {
-		return ifConfirmed(yes, "Remove "+display.Line(f.Path)+"?", "Removed "+display.Line(f.Path)+".", f.Forget)
-	})
+	accept := newPinCommand("accept", "Trust what a server has changed",
+		func(f pin.File) error { return acceptPins(f, yes) })
+	forget := newPinCommand("forget", "Drop a server's pins, so that what it lists next is trusted",
+		func(f pin.File) error { return forgetPins(f, yes) })
+	accept.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	forget.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask")
+	cmd.AddCommand(diff, accept, forget)
 	return cmd
 }
 
-// ifConfirmed calls act if yes is set or the user agrees, and then prints done.
-func ifConfirmed(yes bool, question, done string, act func() error) (err error) {
-	if !yes {
-		yes, err = confirm(question)
-		if err != nil {
-			return err
-		}
+func newPinCommand(verb, short string, visit func(pin.File) error) *cobra.Command {
+	return &cobra.Command{
+		Use: verb + " NAME", Short: short, Args: oneArgument,
+		RunE: func(_ *cobra.Command, args []string) error { return eachPinFile(args[0], visit) },
 	}
-	if !yes {
-		fmt.Println("Nothing was changed.")
-		return statusRefused
+}
+
+func acceptPins(f pin.File, yes bool) error {
+	pins, err := showChanges(f)
+	if err != nil || pins.Changes() == 0 {
+		return err
 	}
-	err = act()
-	if err == nil {
-		fmt.Println(done)
+	if err := confirmOrCancel(yes, "Trust these changes?"); err != nil {
+		return err
 	}
-	return err
+	if err := f.Accept(pins.Waiting); err != nil {
+		return err
+	}
+	fmt.Println("Accepted.")
+	return nil
+}
+
+func forgetPins(f pin.File, yes bool) error {
+	if err := confirmOrCancel(yes, "Remove "+display.Line(f.Path)+"?"); err != nil {
+		return err
+	}
+	if err := f.Forget(); err != nil {
+		return err
+	}
+	fmt.Printf("Removed %s.\n", display.Line(f.Path))
+	return nil
 }
 
 func pinFiles() ([]pin.File, error) {
@@ -105,14 +105,14 @@ func listPins() error {
 		fmt.Println("No server is pinned yet. A server is pinned when it first lists its tools.")
 		return nil
 	}
-	var status error
+	var exit error
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "SERVER\tTOOLS\tCHANGES\tCOMMAND OR URL")
 	for _, f := range files {
 		pins, err := f.Read()
 		if err != nil {
 			warn(pinDamage(f, err).Error())
-			status = statusBadInput
+			exit = exitBadInput
 			continue
 		}
 		address := display.Clip(display.Line(pins.Address), 80)
@@ -121,7 +121,7 @@ func listPins() error {
 	if err := table.Flush(); err != nil {
 		return err
 	}
-	return status
+	return exit
 }
 
 func pinDamage(f pin.File, err error) error {
@@ -142,9 +142,9 @@ func showChanges(f pin.File) (pin.Pins, error) {
 		printDiff(display.Diff("instructions (pinned)", before, "instructions (now)", *now+"\n"))
 	}
 	for _, name := range slices.Sorted(maps.Keys(pins.Waiting.Tools)) {
-		label := "tool " + display.Line(name)
+		title := "tool " + display.Line(name)
 		pinned, now := indented(pins.Trusted.Tools[name]), indented(pins.Waiting.Tools[name])
-		printDiff(display.Diff(label+" (pinned)", pinned, label+" (now)", now))
+		printDiff(display.Diff(title+" (pinned)", pinned, title+" (now)", now))
 	}
 	return pins, nil
 }
@@ -155,19 +155,4 @@ func indented(definition string) string {
 		return definition
 	}
 	return string(v) + "\n"
-}
-
-// printDiff shows a unified diff of others' text, invisible characters included.
-func printDiff(diff string) {
-	paint := display.PainterFor(os.Stdout)
-	for line := range strings.Lines(display.Lines(diff)) {
-		line = strings.TrimSuffix(line, "\n")
-		switch {
-		case strings.HasPrefix(line, "+"):
-			line = paint.Paint(display.Green, line)
-		case strings.HasPrefix(line, "-"):
-			line = paint.Paint(display.Red, line)
-		}
-		fmt.Println(line)
-	}
 }

@@ -51,8 +51,7 @@ func printPolicyJSON(v advise.Explanation) error {
 }
 
 func printPolicy(v advise.Explanation) error {
-	paint := display.PainterFor(os.Stdout)
-	heading := func(text string) { fmt.Printf("\n%s\n", paint.Paint(display.Bold, text)) }
+	heading := func(text string) { fmt.Printf("\n%s\n", paint(display.Bold, text)) }
 	fmt.Println("Project:", display.Line(cmp.Or(v.Project, "none; set one with --project-dir")))
 	fmt.Println("Digest: ", v.Digest)
 
@@ -85,7 +84,7 @@ func printPolicy(v advise.Explanation) error {
 		}
 		for _, r := range rules {
 			name, origin := display.Line(r.Name), display.Line(r.Origin)
-			fmt.Printf("  %-8s %s  %s\n", r.Action, paint.Paint(display.Bold, name), paint.Paint(display.Dim, origin))
+			fmt.Printf("  %-8s %s  %s\n", r.Action, paint(display.Bold, name), paint(display.Dim, origin))
 			errs = append(errs, printIndented(r.Body))
 		}
 	}

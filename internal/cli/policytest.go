@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -27,7 +26,7 @@ and 2 if a policy does not load.`,
 				return err
 			}
 			if failed, warned := runSuites(suites); failed || warned && strict {
-				return statusRefused
+				return exitRefused
 			}
 			return nil
 		},
@@ -47,8 +46,12 @@ func loadSuites(flags *policyFlags, args []string) ([]policytest.Suite, error) {
 	if len(args) == 0 || len(flags.files) > 0 {
 		policies = append(policies, flags.files)
 	}
+	for _, arg := range args {
+		policies = append(policies, []string{arg})
+	}
 	var suites []policytest.Suite
-	for _, src.Files = range slices.AppendSeq(policies, slices.Chunk(args, 1)) {
+	for _, files := range policies {
+		src.Files = files
 		more, err := policytest.Load(src)
 		if err != nil {
 			return nil, err
@@ -63,20 +66,19 @@ func loadSuites(flags *policyFlags, args []string) ([]policytest.Suite, error) {
 }
 
 func runSuites(suites []policytest.Suite) (failed, warned bool) {
-	paint := display.PainterFor(os.Stdout)
 	said := map[string]bool{} // a file may be part of several suites
 	for _, suite := range suites {
 		for _, warning := range slices.Concat(advise.Warnings(suite.Policy), advise.Lint(suite.Policy)) {
 			if !said[warning] {
 				said[warning] = true
-				fmt.Println(paint.Paint(display.Yellow, "warning:"), display.Line(warning))
+				fmt.Println(paint(display.Yellow, "warning:"), display.Line(warning))
 			}
 		}
 		failures := 0
 		for _, c := range suite.Cases {
 			if err := suite.Check(c); err != nil {
 				failures++
-				fmt.Printf("%s %s: %s\n     %s\n", paint.Paint(display.Red, "FAIL"), display.Line(c.Origin),
+				fmt.Printf("%s %s: %s\n     %s\n", paint(display.Red, "FAIL"), display.Line(c.Origin),
 					display.Line(display.Clip(c.String(), 200)), display.Line(err.Error()))
 			}
 		}

@@ -2,9 +2,11 @@ package cli
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 
 	"golang.org/x/term"
@@ -36,4 +38,38 @@ func confirm(question string) (bool, error) {
 	}
 	answer, err := prompt(question + " [y/N]")
 	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"), err
+}
+
+// confirmOrCancel returns errCanceled unless yes is set or the user agrees.
+func confirmOrCancel(yes bool, question string) error {
+	if yes {
+		return nil
+	}
+	if agreed, err := confirm(question); !agreed {
+		return cmp.Or(err, errCanceled)
+	}
+	return nil
+}
+
+// chooseCall returns the number of a call, or 0 for none.
+func chooseCall(count int) (int, error) {
+	question := fmt.Sprintf("Allow which call? [1-%d, or Enter for none]", count)
+	if count == 1 {
+		question = "Allow this call? [y/N]"
+	}
+	for {
+		answer, err := prompt(question)
+		if err != nil {
+			return 0, err
+		}
+		answer = strings.ToLower(answer)
+		switch n, _ := strconv.Atoi(answer); {
+		case answer == "", answer == "n", answer == "no":
+			return 0, nil
+		case count == 1 && (answer == "y" || answer == "yes"):
+			return 1, nil
+		case 1 <= n && n <= count:
+			return n, nil
+		}
+	}
 }

@@ -23,7 +23,6 @@ import (
 type replayFlags struct {
 	log    logSource
 	files  []string
-	since  string
 	asJSON bool
 }
 
@@ -43,7 +42,7 @@ It exits with 0 if no verdict changes, 1 if any does, and 2 for a bad policy or 
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&f.files, "config", "c", nil, "the policy `FILE` or pack to try (repeatable)")
-	flags.StringVar(&f.since, "since", "",
+	flags.StringVar(&f.log.since, "since", "",
 		"only calls since `WHEN`: 30m, 2h, 7d, today, yesterday, 14:30 or 2026-03-14")
 	flags.StringVar(&f.log.dir, "dir", "", "read the logs in `DIR`, and in a folder for each machine below it")
 	flags.BoolVar(&f.asJSON, "json", false, "print one JSON object for each change")
@@ -58,10 +57,7 @@ func (f *replayFlags) run() error {
 	if err != nil {
 		return err
 	}
-	reader, _, err := f.log.open()
-	if err == nil && f.since != "" {
-		reader.Since, err = report.ParseSince(f.since, time.Now())
-	}
+	reader, err := f.log.open()
 	if err != nil {
 		return err
 	}
@@ -85,7 +81,7 @@ func (f *replayFlags) run() error {
 	}
 	warn(describeCounts(session.Counts, reader))
 	if session.Changed > 0 {
-		return statusRefused
+		return exitRefused
 	}
 	return nil
 }
@@ -119,15 +115,14 @@ func (f *replayFlags) format(c *replay.Change) string {
 		text, _ := json.Marshal(change, jsontext.AllowInvalidUTF8(true)) // Its parts have been read as JSON.
 		return string(display.JSON(text)) + "\n"
 	}
-	paint := display.PainterFor(os.Stdout)
 	was, _ := audit.Label(c.Was.String())
 	action, color := audit.Label(now.Action.String())
-	why := "nothing stops it now; then it was " + describeRule(e)
+	why := "nothing stops it now; then it was " + report.Rule(e.Rule, e.Matched)
 	if !now.Passes() {
-		why = describeRule(&audit.Entry{Rule: now.Rule, Matched: now.Matched})
+		why = report.Rule(now.Rule, now.Matched)
 	}
 	return fmt.Sprintf("%s  %s → %s  %s\n    %s\n", e.Time.Local().Format(time.DateTime),
-		was, paint.Paint(color, action), report.Call(e), display.Line(why))
+		was, paint(color, action), report.Call(e), why)
 }
 
 func describeCounts(c replay.Counts, reader *audit.Reader) string {

@@ -3,6 +3,8 @@ package cli
 
 import (
 	"github.com/spf13/cobra"
+
+	"github.com/mcpwall/mcpwall/internal/buildinfo"
 )
 
 // Main runs mcpwall with the given arguments and returns its exit status.
@@ -20,7 +22,7 @@ a server, refuses dangerous calls, masks secrets in what comes back, and logs it
   mcpwall --url https://mcp.example.com/mcp     guard one remote server`,
 		Args:          cobra.ArbitraryArgs,
 		RunE:          flags.run,
-		Version:       version(),
+		Version:       buildinfo.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}

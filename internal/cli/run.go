@@ -39,6 +39,14 @@ func (f *runFlags) register(cmd *cobra.Command) {
 	flags.Lookup("strict").Hidden = true
 }
 
+// registerVersionFlags adds --version and -v, and the -V of the TypeScript mcpwall.
+func registerVersionFlags(cmd *cobra.Command) {
+	cmd.InitDefaultVersionFlag()
+	flags := cmd.Flags()
+	alias := flags.VarPF(flags.Lookup("version").Value, "V", "V", "")
+	alias.NoOptDefVal, alias.Hidden = "true", true
+}
+
 func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	if len(command) == 0 && cmd.Flags().NFlag() == 0 && cmd.ArgsLenAtDash() < 0 {
 		return cmd.Help()
@@ -57,7 +65,7 @@ func (f *runFlags) run(cmd *cobra.Command, command []string) error {
 	f.server.Name, f.server.Command = f.name, command
 	ctx := untilSignal()
 	exit, err := a.RunProxy(ctx, p, f.server, stream, warn)
-	return cmp.Or(err, context.Cause(ctx), error(status(exit)))
+	return cmp.Or(err, context.Cause(ctx), error(exitCode(exit)))
 }
 
 func (f *runFlags) validate(cmd *cobra.Command, command []string) error {
@@ -100,7 +108,7 @@ func untilSignal() context.Context {
 	ctx, cancel := context.WithCancelCause(context.Background())
 	go func() {
 		number, _ := (<-signals).(syscall.Signal)
-		cancel(status(128 + number))
+		cancel(exitCode(128 + number))
 	}()
 	return ctx
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -24,7 +23,7 @@ func newStatusCommand() *cobra.Command {
 		Short: "Show which servers are protected, by which policy, and what is broken",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			required, err := setup.ParseRequirements(require)
+			required, err := setup.ParseRequired(require)
 			if err != nil {
 				return err
 			}
@@ -38,8 +37,8 @@ func newStatusCommand() *cobra.Command {
 			} else {
 				printStatus(report, m.Env)
 			}
-			if err == nil && (check || required != nil) && !report.Passes() {
-				return statusRefused
+			if err == nil && (check || len(require) > 0) && !report.Passes() {
+				return exitRefused
 			}
 			return err
 		},
@@ -83,12 +82,11 @@ func printStatus(r *setup.Status, env clients.Env) {
 		files = append(files, env.Short(file))
 	}
 	fmt.Println("Policy:", cmp.Or(strings.Join(files, ", "), "none that loads"))
-	paint := display.PainterFor(os.Stdout)
 	for _, note := range r.Notes {
-		fmt.Println(paint.Paint(display.Yellow, "Note:"), display.Line(note))
+		fmt.Println(paint(display.Yellow, "Note:"), display.Line(note))
 	}
 	for _, problem := range r.Problems {
-		fmt.Println(paint.Paint(display.Red, "Problem:"), strings.ReplaceAll(display.Lines(problem), "\n", "\n  "))
+		fmt.Println(paint(display.Red, "Problem:"), strings.ReplaceAll(display.Lines(problem), "\n", "\n  "))
 	}
 	if unprotected := r.In(setup.Unprotected); unprotected != nil {
 		fmt.Print(count(len(unprotected), "server"), " unprotected.")
@@ -103,18 +101,41 @@ func printStatus(r *setup.Status, env clients.Env) {
 	}
 }
 
+// printSandboxes prints the boxes of the servers that have any.
+func printSandboxes(r *setup.Status, env clients.Env) {
+	printed := false
+	for _, row := range r.Servers {
+		if row.Sandbox == nil {
+			continue
+		}
+		fmt.Printf("Sandbox of %s:\n", row.Server)
+		for _, box := range row.Sandbox.Boxes {
+			fmt.Printf("  %s (%s)\n", display.Line(box.Text), env.Short(box.Origin))
+		}
+		if len(row.Sandbox.Boxes) > 1 {
+			fmt.Println("  The server gets only what all of these allow.")
+		}
+		for _, sentence := range row.Sandbox.Missing {
+			fmt.Println("  Not enforced:", sentence)
+		}
+		printed = true
+	}
+	if printed {
+		fmt.Println()
+	}
+}
+
 // printStates prints a table with its states in color, unless it has no rows.
 func printStates(titles []string, rows [][]string) {
 	if rows == nil {
 		return
 	}
-	paint := display.PainterFor(os.Stdout)
 	rows = slices.Insert(rows, 0, titles)
 	lines := align(rows, func(row, column int, cell string) string {
 		if row == 0 {
-			return paint.Paint(display.Bold, cell)
+			return paint(display.Bold, cell)
 		} else if titles[column] == "STATE" {
-			return paint.Paint(stateColor(setup.State(cell)), cell)
+			return paint(stateColor(setup.State(cell)), cell)
 		}
 		return cell
 	})

@@ -51,10 +51,13 @@ func trust(flags *policyFlags, yes bool) error {
 		return fmt.Errorf("there is no %s to trust", filepath.Join(src.Env.Project, load.ProjectFileName))
 	}
 	describeProjectFile(p)
-	const done = "Trusted, until it or a file that it extends changes."
-	if err := ifConfirmed(yes, "Trust it?", done, func() error { return file.Trust(src.Env.Home) }); err != nil {
+	if err := confirmOrCancel(yes, "Trust it?"); err != nil {
 		return err
 	}
+	if err := file.Trust(src.Env.Home); err != nil {
+		return err
+	}
+	fmt.Println("Trusted, until it or a file that it extends changes.")
 	if !file.NeedsTrust {
 		fmt.Printf("Project files apply without trust here. To need it, set \"project_config: trusted\" in %s.\n",
 			display.Line(load.GlobalFile(src.Env.Home)))

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -31,7 +30,6 @@ type undoCommand struct {
 	app   *app.App
 	dir   string // the working directory
 	store *undo.Store
-	paint display.Painter
 }
 
 func newUndoCommand() *cobra.Command {
@@ -56,10 +54,11 @@ replaces, as a new point, and deletes nothing.`,
 }
 
 func (u *undoCommand) run(args []string) (err error) {
-	if u.app, err = app.New(app.Options{}); err != nil {
+	u.app, err = app.New(app.Options{})
+	if err != nil {
 		return err
 	}
-	u.dir, u.store, u.paint = u.app.Sources.Cwd, undo.Open(u.app.Home), display.PainterFor(os.Stdout)
+	u.dir, u.store = u.app.Sources.Cwd, undo.Open(u.app.Home)
 	switch {
 	case len(args) == 0 && (u.yes || u.dryRun):
 		return errors.New("name the point to restore, as in: mcpwall undo last")
@@ -147,7 +146,7 @@ func filesOfPoint(p *undo.Point) (paths []string, size int64) {
 
 func (u *undoCommand) printPoint(p *undo.Point) {
 	when := p.Time.Local().Format("Jan _2 15:04")
-	fmt.Printf("%s  %s  %s\n", u.paint.Paint(display.Bold, p.ID), when, display.Line(display.Clip(p.Summary, 100)))
+	fmt.Printf("%s  %s  %s\n", paint(display.Bold, p.ID), when, display.Line(display.Clip(p.Summary, 100)))
 
 	files, size := filesOfPoint(p)
 	var parts, names []string
@@ -168,7 +167,7 @@ func (u *undoCommand) printPoint(p *undo.Point) {
 	if u.all && p.Project != "" {
 		parts = append(parts, "in "+string(p.Project))
 	}
-	fmt.Printf("          %s\n", u.paint.Paint(display.Dim, display.Line(display.Clip(strings.Join(parts, "; "), 200))))
+	fmt.Printf("          %s\n", paint(display.Dim, display.Line(display.Clip(strings.Join(parts, "; "), 200))))
 }
 
 // describe names a thing of a point as the user knows it.
@@ -214,7 +213,7 @@ func (u *undoCommand) restore(point *undo.Point, selection undo.Selection) error
 	}
 	if !slices.ContainsFunc(changes, func(c undo.Change) bool { return c.Action != undo.Skip }) {
 		fmt.Println("\nNothing could be restored.")
-		return statusRefused
+		return exitRefused
 	}
 	if !u.yes {
 		fmt.Println()
@@ -243,7 +242,7 @@ func (u *undoCommand) restore(point *undo.Point, selection undo.Selection) error
 	if len(failed) > 0 {
 		fmt.Println("These were not restored:")
 		u.printChanges(failed)
-		return statusRefused
+		return exitRefused
 	}
 	return nil
 }
@@ -264,7 +263,7 @@ func (u *undoCommand) printChanges(changes []undo.Change) {
 		if change.Detail != "" {
 			text += " (" + change.Detail + ")"
 		}
-		action := u.paint.Paint(actionColors[change.Action], fmt.Sprintf("%-7s", change.Action))
+		action := paint(actionColors[change.Action], fmt.Sprintf("%-7s", change.Action))
 		fmt.Printf("  %s  %s\n", action, display.Line(text))
 	}
 	if leftOut > 0 {

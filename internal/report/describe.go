@@ -47,21 +47,32 @@ func subject(e *audit.Entry) string {
 // Call says in one line, safe to print, which tool an entry is about and what it was given.
 func Call(e *audit.Entry) string { return strings.TrimSpace(subject(e) + " " + callSummary(e)) }
 
+// Rule names the rule that stopped a call and what it matched, safe to print.
+func Rule(name, matched string) string {
+	switch {
+	case name == "":
+		return "the default action"
+	case matched == "":
+		return display.Line("rule " + name)
+	}
+	return display.Line("rule " + name + ", which matched " + matched)
+}
+
 // callSummary says in one line what a call did: its command, path or address, then its other logged arguments.
 func callSummary(e *audit.Entry) string {
 	call, err := wire.ParseValue(e.Call)
 	if err != nil {
 		return ""
 	}
-	var main, others []string
+	var main, named []string
 	for key, value := range call.Members() {
 		if slices.Contains(mainArguments, key) {
 			main = append(main, plainValue(value))
 		} else {
-			others = append(others, key+"="+plainValue(value))
+			named = append(named, key+"="+plainValue(value))
 		}
 	}
-	rest := strings.Join(others, " ")
+	rest := strings.Join(named, " ")
 	if len(main) > 0 && rest != "" { // or they would read as words of the command
 		rest = " (" + rest + ")"
 	}

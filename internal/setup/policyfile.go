@@ -32,15 +32,6 @@ func (m *Machine) GlobalPolicy() (PolicyFile, error) {
 	return readPolicyFile(load.GlobalFile(m.Env.Home))
 }
 
-// AddToPolicy appends the servers, exceptions and rules of doc to a policy file, after a backup under home.
-func AddToPolicy(home, path string, doc *config.Document) error {
-	rewrite, err := planAddition(path, doc)
-	if err != nil {
-		return err
-	}
-	return rewrite.Write(home)
-}
-
 // planAddition returns the change that appends the lists of doc to a policy file, and keeps its other bytes.
 // A file that is not there yet starts with the pack that stood in for it.
 func planAddition(path string, doc *config.Document) (clients.Rewrite, error) {

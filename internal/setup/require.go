@@ -2,30 +2,28 @@ package setup
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/mcpwall/mcpwall/internal/policy"
 	"github.com/mcpwall/mcpwall/internal/policy/load"
 	"github.com/mcpwall/mcpwall/internal/state/audit"
 )
 
-// A Requirement is something that a machine may lack, unless its administrator asks for it.
-type Requirement string
+// Required is what a machine may lack, unless its administrator asks for it.
+type Required struct{ hooks, managed, log bool }
 
-// These are the values of status --require.
-const (
-	RequireHooks   Requirement = "hooks"
-	RequireManaged Requirement = "managed"
-	RequireLog     Requirement = "log"
-)
-
-// ParseRequirements checks the values of status --require.
-func ParseRequirements(names []string) (required []Requirement, err error) {
+// ParseRequired reads the values of status --require.
+func ParseRequired(names []string) (required Required, err error) {
 	for _, name := range names {
-		if !slices.Contains([]Requirement{RequireHooks, RequireManaged, RequireLog}, Requirement(name)) {
-			return nil, fmt.Errorf("cannot require %q; give hooks, managed or log", name)
+		switch name {
+		case "hooks":
+			required.hooks = true
+		case "managed":
+			required.managed = true
+		case "log":
+			required.log = true
+		default:
+			return Required{}, fmt.Errorf("cannot require %q; give hooks, managed or log", name)
 		}
-		required = append(required, Requirement(name))
 	}
 	return required, nil
 }

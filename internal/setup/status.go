@@ -47,7 +47,7 @@ type Call struct {
 }
 
 // Status examines the machine. What is required and does not hold is a problem.
-func (m *Machine) Status(required []Requirement) *Status {
+func (m *Machine) Status(required Required) *Status {
 	r := &Status{ // In JSON these are empty lists, and never null.
 		Servers: []ServerStatus{}, Hooks: []HookStatus{}, Policy: []string{}, Problems: []string{}, Notes: []string{},
 		Source: audit.ThisSource(),
@@ -56,7 +56,7 @@ func (m *Machine) Status(required []Requirement) *Status {
 	for _, s := range m.Servers {
 		m.addServer(r, s, policyErr)
 	}
-	m.addHooks(r, slices.Contains(required, RequireHooks))
+	m.addHooks(r, required.hooks)
 	for _, problem := range m.Problems {
 		r.problem("%s cannot be read: %v", problem.Subject, problem.Err)
 	}
@@ -74,8 +74,8 @@ func (m *Machine) Status(required []Requirement) *Status {
 		r.problem("the policy has mode: monitor, so it only logs what it would refuse")
 	}
 	r.checkServerList(p)
-	r.checkManaged(p, slices.Contains(required, RequireManaged))
-	r.checkLog(p, slices.Contains(required, RequireLog))
+	r.checkManaged(p, required.managed)
+	r.checkLog(p, required.log)
 	r.readLog(p.Settings().LogDir)
 
 	hooked := slices.ContainsFunc(r.Hooks, func(h HookStatus) bool { return h.Hooks.Installed() })
