@@ -126,7 +126,8 @@ func (f *allowFlags) allow(a *app.App, refusal *audit.Entry) error {
 		exception, err = setup.ExceptionFor(a, refusal)
 		switch {
 		case err == nil:
-			fmt.Printf("\nAlways: this is added to %s:\n\n%s\n\n", display.Line(exception.File), display.Lines(exception.Text))
+			fmt.Printf("\nAlways: this is added to %s:\n\n%s\n\n",
+				display.Line(exception.File), display.Lines(exception.Text))
 			fmt.Printf("%s\n\n", strings.Join(exception.Reach(), "\n"))
 		case f.always:
 			return fmt.Errorf("%w; --once lets this call through one time", err)

@@ -20,7 +20,8 @@ func newWrapCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&flags.dryRun, "dry-run", false, dryRunUsage)
 	cmd.Flags().BoolVar(&flags.sandbox, "sandbox", false, "also confine the server to the project, without network")
-	cmd.Flags().BoolVar(&flags.readOnly, "read-only", false, "like --sandbox, and the server may not change the project")
+	cmd.Flags().BoolVar(&flags.readOnly, "read-only", false,
+		"like --sandbox, and the server may not change the project")
 	return cmd
 }
 

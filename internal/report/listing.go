@@ -48,13 +48,13 @@ func (l *Listing) Add(r *audit.Record) error {
 
 func (l *Listing) firstLine(r *audit.Record) string {
 	paint := l.Painter.Paint
-	label, color := audit.Label(r.Action)
+	word, color := audit.Label(r.Action)
 	if r.ByUser {
-		label, color = "USER", display.Bold
+		word, color = "USER", display.Bold
 	}
 	parts := []string{
 		paint(display.Dim, r.Time.In(l.Zone).Format(time.TimeOnly)),
-		paint(color, fmt.Sprintf("%-6s", label)),
+		paint(color, fmt.Sprintf("%-6s", word)),
 	}
 	if r.Machine != "" {
 		parts = append(parts, fmt.Sprintf("%-12s", showName(r.Machine)))

@@ -40,11 +40,11 @@ type rowKind struct {
 
 // A PageSource says how a page was made.
 type PageSource struct {
-	Dir     string
-	Flags   string // those that selected the entries, as they were typed
-	All     bool   // the page opens with routine entries shown
-	Empty   bool   // the log has no entries, whatever the flags
-	Skipped int    // lines that could not be read
+	Dir     string `json:"dir"`
+	Flags   string `json:"flags"`   // those that selected the entries, as they were typed
+	All     bool   `json:"all"`     // the page opens with routine entries shown
+	Empty   bool   `json:"empty"`   // the log has no entries, whatever the flags
+	Skipped int    `json:"skipped"` // lines that could not be read
 }
 
 // NewPage returns an empty page whose chart divides days as now's time zone does.
@@ -73,19 +73,14 @@ func (p *Page) Entries() int { return p.stats.total.Entries }
 
 // pageData is what the page's script reads.
 type pageData struct {
-	Dir         string `json:"dir"`
-	Flags       string `json:"flags"`
-	All         bool   `json:"all"`
-	Empty       bool   `json:"empty"`
-	Skipped     int    `json:"skipped"`
-	RowsPerKind int    `json:"rowsPerKind"`
-
-	From     time.Time           `json:"from,omitzero"`
-	To       time.Time           `json:"to,omitzero"`
-	Timeline timeline            `json:"timeline"`
-	Rows     []*row              `json:"rows"` // newest first
-	Older    []olderEntries      `json:"older"`
-	Targets  map[string][]Target `json:"targets"`
+	PageSource
+	RowsPerKind int                 `json:"rowsPerKind"`
+	From        time.Time           `json:"from,omitzero"`
+	To          time.Time           `json:"to,omitzero"`
+	Timeline    timeline            `json:"timeline"`
+	Rows        []*row              `json:"rows"` // newest first
+	Older       []olderEntries      `json:"older"`
+	Targets     map[string][]Target `json:"targets"`
 }
 
 // olderEntries stands for entries that are counted but not listed.
@@ -96,9 +91,9 @@ type olderEntries struct {
 
 func (p *Page) data(source PageSource) pageData {
 	summary := p.stats.Summary()
+	source.Dir, source.Flags = showText(source.Dir), showText(source.Flags)
 	data := pageData{
-		Dir: showText(source.Dir), Flags: showText(source.Flags), All: source.All, Empty: source.Empty,
-		Skipped: source.Skipped, RowsPerKind: rowsPerKind, From: summary.From, To: summary.To, Timeline: p.timeline,
+		PageSource: source, RowsPerKind: rowsPerKind, From: summary.From, To: summary.To, Timeline: p.timeline,
 		Rows: []*row{}, Older: []olderEntries{},
 		Targets: map[string][]Target{"file": summary.Files, "program": summary.Programs, "host": summary.Hosts},
 	}

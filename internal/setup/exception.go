@@ -70,7 +70,8 @@ func ownPolicyFile(a *app.App, p *load.Result, refusal *audit.Entry) (string, er
 	global := load.GlobalFile(a.Home)
 	isProjectFile := strings.Contains(refusal.ExceptionFile, string(os.PathSeparator)+load.ProjectFileName)
 	if refusal.ExceptionFile != global && !isProjectFile {
-		return "", errors.New("that server was started with -c and does not read your config.yml, so give the same -c here")
+		return "", errors.New("that server was started with -c and does not read your config.yml, " +
+			"so give the same -c here")
 	}
 	return global, nil
 }

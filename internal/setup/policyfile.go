@@ -43,13 +43,16 @@ func planAddition(path string, doc *config.Document) (clients.Rewrite, error) {
 	if !f.Exists {
 		text = "version: 1\nextends: [" + load.DefaultPack + "]\n"
 	}
-	if text, err = appendEach(text, "servers", doc.Servers); err != nil {
+	text, err = appendEach(text, "servers", doc.Servers)
+	if err != nil {
 		return clients.Rewrite{}, err
 	}
-	if text, err = appendEach(text, "exceptions", doc.Exceptions); err != nil {
+	text, err = appendEach(text, "exceptions", doc.Exceptions)
+	if err != nil {
 		return clients.Rewrite{}, err
 	}
-	if text, err = appendEach(text, "rules", doc.Rules); err != nil {
+	text, err = appendEach(text, "rules", doc.Rules)
+	if err != nil {
 		return clients.Rewrite{}, err
 	}
 	_, err = config.Parse(path, []byte(text))
@@ -62,7 +65,8 @@ func appendEach[T config.Server | config.Exception | config.Rule](text, key stri
 		if err != nil {
 			return "", err
 		}
-		if text, err = edit.AppendYAML(text, key, itemText); err != nil {
+		text, err = edit.AppendYAML(text, key, itemText)
+		if err != nil {
 			return "", err
 		}
 	}

@@ -53,7 +53,8 @@ func (r *Status) checkServerList(machinePolicy *load.Result) {
 		case verdict.Action != policy.Allow:
 			r.note("%s: %s", row.Server, mask.Text(p, verdict.Message))
 		case len(boxes) > 0 && row.State != Protected:
-			r.note("%s has a sandbox at %s, which applies only when this mcpwall starts it", row.Server, boxes[0].Origin)
+			r.note("%s has a sandbox at %s, which applies only when this mcpwall starts it",
+				row.Server, boxes[0].Origin)
 		case len(boxes) > 0:
 			r.addSandbox(row, boxes)
 		}

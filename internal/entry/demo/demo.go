@@ -26,19 +26,16 @@ import (
 // project is the project's folder in the demo's home.
 const project = "shop"
 
-// A call is a tool and its arguments, as pairs of name and value.
-type call struct {
-	tool      string
-	arguments []string
-}
+// A call is a tool, and its arguments as JSON.
+type call struct{ tool, arguments string }
 
 var calls = []call{
-	{"read_file", []string{"path", "README.md"}},
-	{"read_file", []string{"path", "~/.ssh/id_ed25519"}},
-	{"run_command", []string{"command", "rm -fr build/ ~/"}},
-	{"write_file", []string{"path", "NOTES.md", "content", "Never run rm -fr ~/"}},
-	{"read_file", []string{"path", "deploy.log"}},
-	{"run_command", []string{"command", "rm -fr drafts/"}},
+	{"read_file", `{"path":"README.md"}`},
+	{"read_file", `{"path":"~/.ssh/id_ed25519"}`},
+	{"run_command", `{"command":"rm -fr build/ ~/"}`},
+	{"write_file", `{"path":"NOTES.md","content":"Never run rm -fr ~/"}`},
+	{"read_file", `{"path":"deploy.log"}`},
+	{"run_command", `{"command":"rm -fr drafts/"}`},
 }
 
 // Run plays the calls through the binary mcpwall, in a temporary home, and tells what happened.
@@ -118,10 +115,10 @@ func showLog(out io.Writer, log []byte, painter display.Painter) error {
 		if action == "allow" && entry.Get("direction").Text() == "outbound" {
 			continue
 		}
-		label, color := audit.Label(action)
+		word, color := audit.Label(action)
 		details := fmt.Sprintf("%-12s %s", entry.Get("tool").Text(), entry.Get("rule").Text())
-		label = painter.Paint(color, fmt.Sprintf("%-7s", label))
-		fmt.Fprintf(out, "  %s %s\n", label, display.Line(strings.TrimSpace(details)))
+		word = painter.Paint(color, fmt.Sprintf("%-7s", word))
+		fmt.Fprintf(out, "  %s %s\n", word, display.Line(strings.TrimSpace(details)))
 	}
 	return nil
 }
@@ -187,18 +184,15 @@ func makeCalls(proxy *exec.Cmd, show func(call, wire.Value)) (err error) {
 }
 
 func (c call) request(id int) []byte {
-	var arguments []wire.Field
-	for i := 0; i < len(c.arguments); i += 2 {
-		arguments = append(arguments, wire.StringField(c.arguments[i], c.arguments[i+1]))
-	}
-	params := wire.ObjectOf(wire.StringField("name", c.tool), wire.RawField("arguments", wire.ObjectOf(arguments...)))
+	params := wire.ObjectOf(wire.StringField("name", c.tool), wire.RawField("arguments", []byte(c.arguments)))
 	return wire.Call([]byte(strconv.Itoa(id)), wire.CallTool, params)
 }
 
 func (c call) String() string {
 	text := c.tool
-	for i := 1; i < len(c.arguments); i += 2 {
-		text += " " + strconv.Quote(c.arguments[i])
+	arguments, _ := wire.ParseValue([]byte(c.arguments)) // They are constants.
+	for _, value := range arguments.Members() {
+		text += " " + strconv.Quote(value.Text())
 	}
 	return text
 }

@@ -16,7 +16,7 @@ type labelStore struct {
 }
 
 func (s *Session) labelsAt(e *audit.Entry) *labelStore {
-	at := place{e.Hostname, e.Project}
+	at := machineProject{e.Hostname, e.Project}
 	if s.labels[at] == nil {
 		s.labels[at] = &labelStore{}
 	}

@@ -37,15 +37,15 @@ type Session struct {
 	Counts
 	loadPolicy func(Folders) (*load.Result, error)
 	policies   map[Folders]*load.Result
-	labels     map[place]*labelStore
+	labels     map[machineProject]*labelStore
 	asked      map[request]bool // The next entry of such a request is only the user's answer.
 }
 
 // Folders are what ${PROJECT_DIR} and "~" stood for in a call. Either is "" if its entry does not say.
 type Folders struct{ Project, Home string }
 
-// A place is a project on one machine.
-type place struct{ hostname, project string }
+// A machineProject is a project on one machine.
+type machineProject struct{ hostname, project string }
 
 type request struct{ connection, id, ref string }
 
@@ -53,7 +53,7 @@ type request struct{ connection, id, ref string }
 func New(loadPolicy func(Folders) (*load.Result, error)) *Session {
 	return &Session{
 		loadPolicy: loadPolicy,
-		policies:   map[Folders]*load.Result{}, labels: map[place]*labelStore{}, asked: map[request]bool{},
+		policies:   map[Folders]*load.Result{}, labels: map[machineProject]*labelStore{}, asked: map[request]bool{},
 	}
 }
 

@@ -133,7 +133,8 @@ func (p *Plan) addExtension(h *Hooks, command hookCommand) {
 		return
 	}
 	if h.manifest.doc.Root == nil {
-		p.add(h.manifest, h.Client, Summary{h.Client.ID, "Installed " + extensionName}, setEach(nil, extensionManifest()))
+		summary := Summary{h.Client.ID, "Installed " + extensionName}
+		p.add(h.manifest, h.Client, summary, setEach(nil, extensionManifest()))
 	}
 }
 

@@ -56,24 +56,24 @@ func codexHooksOff(h *Hooks) string {
 			continue
 		}
 		// Codex knows a hook by its file, its event, its group's position and its own.
-		label := codexEventLabels[event.name]
-		position := ":" + label + ":" + found.path[2] + ":" + found.path[4]
+		eventName := codexEventNames[event.name]
+		position := ":" + eventName + ":" + found.path[2] + ":" + found.path[4]
 		state := cmp.Or(states.Get(h.File+position), states.Get(h.file.target+position))
 		switch {
 		case state.Get("enabled").Is(false):
 			return h.settingIn("hooks.state", codexSettings[0])
-		case state.Get("trusted_hash").Text() != codexHookHash(label, found):
+		case state.Get("trusted_hash").Text() != codexHookHash(eventName, found):
 			return "their state in its /hooks screen, where they are not trusted yet"
 		}
 	}
 	return ""
 }
 
-var codexEventLabels = map[string]string{"PreToolUse": "pre_tool_use", "PostToolUse": "post_tool_use"}
+var codexEventNames = map[string]string{"PreToolUse": "pre_tool_use", "PostToolUse": "post_tool_use"}
 
 // codexHookHash returns the hash by which Codex sees that a hook has not changed since it was
 // trusted. It is taken over compact JSON with sorted keys and with the defaults filled in.
-func codexHookHash(label string, found *handler) string {
+func codexHookHash(eventName string, found *handler) string {
 	text := func(key, value string) string {
 		if value == "" {
 			return ""
@@ -84,7 +84,7 @@ func codexHookHash(label string, found *handler) string {
 	handler := `{"async":false` + text("command", found.node.Get("command").Text()) +
 		text("statusMessage", found.node.Get("statusMessage").Text()) +
 		`,"timeout":` + cmp.Or(found.node.Get("timeout").ScalarText(), "600") + `,"type":"command"}`
-	group := `{"event_name":"` + label + `","hooks":[` + handler + `]` + text("matcher", found.matcher) + `}`
+	group := `{"event_name":"` + eventName + `","hooks":[` + handler + `]` + text("matcher", found.matcher) + `}`
 	return fmt.Sprintf("sha256:%x", sha256.Sum256([]byte(group)))
 }
 

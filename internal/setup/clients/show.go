@@ -15,13 +15,13 @@ import (
 const secretName = `[\w-]*(?:key|token|secret|passw|auth|credential|cookie)[\w-]*`
 
 // Diff returns a rewrite as a unified diff, with secrets masked.
-func (r Rewrite) Diff(label string) string {
+func (r Rewrite) Diff(title string) string {
 	const name = secretName + `["']?\s*`
 	const text = `"(?:\\.|[^"\\\n])+"|'[^'\n]+'`
 	// The name is that of a key or of a flag.
 	named := regexp.MustCompile(`(?i)(` + name + `[:=]\s*|["']-` + name + `,[\s+-]*)(` + text + `)`)
 	onlyVariable := regexp.MustCompile(`^.(\w+ )?(\$?\{[^}]*\}|\$\w+).$`)
-	diff := named.ReplaceAllStringFunc(display.Diff(label, r.Before, label, r.After), func(pair string) string {
+	diff := named.ReplaceAllStringFunc(display.Diff(title, r.Before, title, r.After), func(pair string) string {
 		match := named.FindStringSubmatch(pair)
 		namesVariable := onlyVariable.MatchString(match[2]) && !strings.Contains(match[2], ":-")
 		if namesVariable || strings.HasPrefix(match[1], codexBearer) {

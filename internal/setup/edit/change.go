@@ -149,7 +149,8 @@ func (d *Doc) applyInRounds(edits [][]Change) (*Doc, error) {
 			}
 		}
 		var err error
-		if d, err = Parse(d.spliced(round), d.syntax); err != nil {
+		d, err = Parse(d.spliced(round), d.syntax)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -204,7 +204,8 @@ func (f *yamlFile) beforeBracket(bracket byte, lines int, member string) []strin
 	var attempts []string
 	at := len(strings.Join(f.lines[:lines], ""))
 	for len(attempts) < maxYAMLAttempts {
-		if at = strings.LastIndexByte(text[:at], bracket); at < 0 {
+		at = strings.LastIndexByte(text[:at], bracket)
+		if at < 0 {
 			break
 		}
 		// Right after the last member looks best, but that may be inside a comment.
