@@ -144,6 +144,14 @@ func TestStashesAndBranchesOutliveGarbageCollection(t *testing.T) {
 	}
 }
 
+func TestACheckoutOfAnUnknownNameAfterAPopSavesTheStash(t *testing.T) {
+	m := newMachine(t)
+	m.sh(repository + twoStashes)
+	saved := m.save(m.commands(`git stash pop && git checkout "$BRANCH"`)...)
+	m.wantSaved(saved, "stash:second")
+	m.wantNote(saved, nameUnknown)
+}
+
 func TestABranchThatIsMadeAnewIsSaved(t *testing.T) {
 	m := newMachine(t)
 	m.sh(repository + ideaBranch + daysWork)

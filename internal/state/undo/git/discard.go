@@ -151,7 +151,7 @@ func (d *Discard) withoutUnknown() *Discard {
 	hadPathspecs := len(d.pathspecs) > 0
 	d.pathspecs, d.stashes, d.branches = known(d.pathspecs), known(d.stashes), known(d.branches)
 	if hadPathspecs && len(d.pathspecs) == 0 {
-		d.unstaged, d.staged, d.clean = false, false, nil
+		d.unstaged, d.staged, d.ambiguous, d.clean = false, false, false, nil
 	}
 	d.clean = slices.DeleteFunc(d.clean, unknown)
 	if unknown(d.source) {
