@@ -73,5 +73,3 @@ func (c *cursor) next(wants func(*Entry) bool) (bool, error) {
 	}
 	return false, nil
 }
-
-func (c *cursor) close() { _ = c.file.Close() } // nothing was written

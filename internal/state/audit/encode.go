@@ -4,9 +4,8 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"github.com/mcpwall/mcpwall/internal/display"
+	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
 // Peers choose most of an entry's text. These bounds keep a line well under maxLine, so that no
@@ -160,8 +159,7 @@ func appendText(b []byte, key, text string, limit int) []byte {
 }
 
 func appendString(b []byte, text string, limit int) []byte {
-	b, _ = jsontext.AppendQuote(b, clip(text, limit)) // the error only reports that invalid UTF-8 was replaced
-	return b
+	return wire.AppendQuote(b, clip(text, limit))
 }
 
 // appendRaw appends a JSON text on one line. In valid JSON a line break can only be spacing.

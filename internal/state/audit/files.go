@@ -89,15 +89,15 @@ func openDay(dir string, day time.Time) (*os.File, fs.FileInfo, error) {
 // A lineVisitor is given a line, the day of its file and where it starts there. It returns whether to go on.
 type lineVisitor func(line []byte, day time.Time, start int64) bool
 
-// linesBackward visits the lines of the days from since on, newest first.
-func linesBackward(dir string, since time.Time, visit lineVisitor) error {
+// linesBackward visits the lines of the days that are wanted, newest first.
+func linesBackward(dir string, wanted func(day time.Time) bool, visit lineVisitor) error {
 	all, err := days(dir)
 	if err != nil {
 		return err
 	}
 	for _, day := range slices.Backward(all) {
-		if day.Before(dayOf(since)) {
-			break
+		if !wanted(day) {
+			continue
 		}
 		if more, err := dayBackward(dir, day, visit); err != nil || !more {
 			return err
@@ -105,6 +105,8 @@ func linesBackward(dir string, since time.Time, visit lineVisitor) error {
 	}
 	return nil
 }
+
+func anyDay(time.Time) bool { return true }
 
 // dayBackward visits the lines of one day, last first. It returns false if the visitor did.
 func dayBackward(dir string, day time.Time, visit lineVisitor) (more bool, err error) {

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -16,10 +15,6 @@ type head struct {
 	day    time.Time
 	seq    int
 	digest string
-}
-
-func (h head) String() string {
-	return fmt.Sprintf("%s:%d:%s", h.day.Format(time.DateOnly), h.seq, h.digest)
 }
 
 func parseHead(text string) (head, error) {
@@ -50,25 +45,13 @@ func Head(dir string) (string, error) {
 
 // headBefore is Head for the days before end.
 func headBefore(dir string, end time.Time) (text string, err error) {
-	all, err := days(dir)
-	if err != nil {
-		return "", err
-	}
 	lines := 0
-	for _, day := range slices.Backward(all) {
-		if !day.Before(end) {
-			continue
+	err = linesBackward(dir, end.After, func(line []byte, day time.Time, _ int64) bool {
+		if seq := seqOf(line); seq > 0 {
+			text = fmt.Sprintf("%s:%d:%s", day.Format(time.DateOnly), seq, digest(line))
 		}
-		more, err := dayBackward(dir, day, func(line []byte, _ time.Time, _ int64) bool {
-			if seq := linkOf(line).seq; seq > 0 {
-				text = head{day, seq, digest(line)}.String()
-			}
-			lines++
-			return text == "" && lines < headDepth
-		})
-		if err != nil || !more {
-			return text, err
-		}
-	}
-	return "", nil
+		lines++
+		return text == "" && lines < headDepth
+	})
+	return text, err
 }

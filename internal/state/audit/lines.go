@@ -19,7 +19,7 @@ const (
 // many machines are read side by side.
 type lineReader struct {
 	in   *bufio.Reader
-	long []byte // holds a line that is longer than a block
+	line []byte
 }
 
 func newLineReader(file io.Reader) *lineReader {
@@ -29,23 +29,19 @@ func newLineReader(file io.Reader) *lineReader {
 // next returns the next line, and how many bytes it takes in the file. A line over maxLine is
 // returned as nil. The error is io.EOF if the line has no end yet.
 func (r *lineReader) next() (line []byte, size int64, err error) {
-	line, err = r.in.ReadSlice('\n')
-	size = int64(len(line))
-	if !errors.Is(err, bufio.ErrBufferFull) {
-		return line, size, err
-	}
-	r.long = append(r.long[:0], line...)
-	for errors.Is(err, bufio.ErrBufferFull) {
-		line, err = r.in.ReadSlice('\n')
-		size += int64(len(line))
+	r.line = r.line[:0]
+	for more := true; more; more = errors.Is(err, bufio.ErrBufferFull) {
+		var part []byte
+		part, err = r.in.ReadSlice('\n')
+		size += int64(len(part))
 		if size <= maxLine {
-			r.long = append(r.long, line...)
+			r.line = append(r.line, part...)
 		}
 	}
 	if size > maxLine {
 		return nil, size, err
 	}
-	return r.long, size, err
+	return r.line, size, err
 }
 
 // backward calls each with the lines before end, last first, and where they start, until it returns

@@ -58,7 +58,7 @@ func (r *Reader) NearestProject(dir string) (Project, error) {
 		return len(candidates) > 0
 	}
 	for _, folder := range folders {
-		if err := linesBackward(filepath.Join(r.Dir, folder), time.Time{}, visit); err != nil {
+		if err := linesBackward(filepath.Join(r.Dir, folder), anyDay, visit); err != nil {
 			return Project{}, err
 		}
 	}

@@ -61,7 +61,7 @@ func (r *Reader) tailFolder(folder string, n int) (found int, more bool, err err
 		offset   int64
 		skipped  int // before that start, where Read will not come
 	)
-	err = linesBackward(filepath.Join(r.Dir, folder), r.Since, func(line []byte, day time.Time, start int64) bool {
+	err = linesBackward(filepath.Join(r.Dir, folder), r.wantsDay, func(line []byte, day time.Time, start int64) bool {
 		record, ok := parse(line)
 		switch wanted := ok && r.wants(&record.Entry); {
 		case wanted && found == n:
@@ -95,7 +95,7 @@ func (r *Reader) Read(each func(*Record) error) error {
 			return err
 		}
 		for _, day := range all {
-			if !day.Before(r.firstDay[folder]) && !day.Before(dayOf(r.Since)) {
+			if !day.Before(r.firstDay[folder]) && r.wantsDay(day) {
 				byDay[day] = append(byDay[day], r.file(folder, day))
 			}
 		}
@@ -124,7 +124,7 @@ func (r *Reader) readDay(files []*dayFile, each func(*Record) error) error {
 	for _, file := range files {
 		c, err := file.open(r.Dir)
 		if c != nil {
-			defer c.close()
+			defer c.file.Close()
 			err = advance(c)
 		}
 		if err != nil {
@@ -163,6 +163,8 @@ func (r *Reader) file(folder string, day time.Time) *dayFile {
 	}
 	return r.files[key]
 }
+
+func (r *Reader) wantsDay(day time.Time) bool { return !day.Before(dayOf(r.Since)) }
 
 func (r *Reader) wants(e *Entry) bool {
 	return !e.Time.Before(r.Since) && (r.Keep == nil || r.Keep(e))
