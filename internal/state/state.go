@@ -83,6 +83,9 @@ type file[T any] struct {
 	Data    *T  `json:"data"`
 }
 
+// ErrDamaged is part of the error for a file whose content makes no sense.
+var ErrDamaged = errors.New("damaged")
+
 // Load reads what Save wrote. An absent file (see Exists) is not found, which is no error. A file that
 // is unreadable, damaged or of another format version is an error that names it.
 func Load[T any](path string, version int) (data T, found bool, err error) {
@@ -93,19 +96,28 @@ func Load[T any](path string, version int) (data T, found bool, err error) {
 	if err != nil {
 		return data, false, err
 	}
+	data, err = Decode[T](path, text, version)
+	return data, err == nil, err
+}
+
+// Decode is Load for a caller that has read the file itself.
+func Decode[T any](path string, text []byte, version int) (data T, err error) {
 	var f file[T]
 	err = json.Unmarshal(text, &f)
 	switch {
 	case f.Version > version:
 		const format = "%s has format version %d, and this mcpwall reads %d; upgrade mcpwall"
-		return data, false, fmt.Errorf(format, path, f.Version, version)
+		return data, fmt.Errorf(format, path, f.Version, version)
 	case err != nil:
-		return data, false, fmt.Errorf("%s is damaged: %w", path, err)
+		return data, fmt.Errorf("%s is %w: %w", path, ErrDamaged, err)
 	case f.Version != version || f.Data == nil:
-		return data, false, fmt.Errorf("%s is damaged: its version or data is missing", path)
+		return data, fmt.Errorf("%s is %w: its version or data is missing", path, ErrDamaged)
 	}
-	return *f.Data, true, nil
+	return *f.Data, nil
 }
+
+// Encode returns what Load reads, on one line, for a caller that writes the file itself.
+func Encode[T any](version int, data T) ([]byte, error) { return json.Marshal(file[T]{version, &data}) }
 
 // Save writes data as JSON, with the version of its format.
 func Save[T any](path string, version int, data T) error {

@@ -1,11 +1,12 @@
 package undo
 
 import (
-	"encoding/json"
 	"maps"
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/mcpwall/mcpwall/internal/state"
 )
 
 func TestBytesModesLinksAndEmptyFoldersComeBack(t *testing.T) {
@@ -179,7 +180,7 @@ func TestAStoreOfVersion1(t *testing.T) {
 	// What is written today has the same form, so an older mcpwall of this format reads it too.
 	point, err := m.store.Point(id)
 	must(t, err)
-	if written, err := json.Marshal(stored[*Point]{formatVersion, point}); err != nil || string(written) != text {
+	if written, err := state.Encode(formatVersion, point); err != nil || string(written) != text {
 		t.Errorf("the point is now written as %s (%v)", written, err)
 	}
 

@@ -11,7 +11,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -48,12 +47,6 @@ type usage struct {
 	Limits Limits    `json:"limits"` // those of the last save; a restore keeps to them
 }
 
-// stored is the envelope that [state.Load] reads.
-type stored[T any] struct {
-	Version int `json:"version"`
-	Data    T   `json:"data"`
-}
-
 func (s *Store) pointPath(id string) string { return filepath.Join(s.dir, pointsFolder, id+".json") }
 
 func (s *Store) contentPath(c Content) string { return filepath.Join(s.dir, contentFolder, c.SHA256) }
@@ -81,7 +74,7 @@ func (s *Store) add(ctx context.Context, point *Point, limits Limits, keep *Poin
 	if err != nil {
 		return err
 	}
-	text, err := json.Marshal(stored[*Point]{formatVersion, point})
+	text, err := state.Encode(formatVersion, point)
 	if err != nil {
 		return err
 	}
@@ -156,22 +149,17 @@ func (s *Store) readUsage() (usage, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return usage{}, err
 	}
-	var file stored[usage]
-	err = json.Unmarshal(text, &file)
-	if file.Version > formatVersion {
-		return usage{}, fmt.Errorf("%s has format version %d, and this mcpwall reads %d; upgrade mcpwall",
-			path, file.Version, formatVersion)
-	}
-	if err != nil || file.Version != formatVersion {
+	used, err := state.Decode[usage](path, text, formatVersion)
+	if errors.Is(err, state.ErrDamaged) {
 		return usage{Limits: DefaultLimits}, nil
 	}
-	return file.Data, nil
+	return used, err
 }
 
 // writeUsage overwrites the file in place, with one small write of a fixed length, which a kill
 // cannot cut in two. [state.Save] would wait for the disk, and take longer than all the rest of a save.
 func (s *Store) writeUsage(used usage) error {
-	text, err := json.Marshal(stored[usage]{formatVersion, used})
+	text, err := state.Encode(formatVersion, used)
 	if err != nil {
 		return err
 	}
