@@ -4,7 +4,6 @@ package approval
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -73,13 +72,14 @@ func (s *Store) Take(digest string) bool {
 	if calls, _ := s.read(); !slices.ContainsFunc(calls, is(digest, true)) {
 		return false
 	}
-	return nil == s.update(func(calls []Call) ([]Call, error) {
+	err := s.update(func(calls []Call) ([]Call, error) {
 		i := slices.IndexFunc(calls, is(digest, true))
 		if i < 0 {
-			return nil, os.ErrNotExist
+			return nil, errLapsed
 		}
 		return slices.Delete(calls, i, i+1), nil
 	})
+	return err == nil
 }
 
 func is(digest string, approved bool) func(Call) bool {

@@ -32,9 +32,11 @@ type Change struct {
 	Name   string // an absolute path, a branch's name or a stash's message
 	Detail string // why it is skipped, or what else the user should know
 
-	file       *File
-	repository *Repository
-	ref        git.Ref
+	file *File // If it is nil, ref goes into target, with the objects of pack.
+
+	ref    git.Ref
+	target git.Target
+	pack   Content
 }
 
 func (c *Change) skip(reason error) { c.Action, c.Detail = Skip, reason.Error() }
@@ -115,8 +117,8 @@ func (s *Store) Plan(point *Point, selection Selection) ([]Change, error) {
 			changes = append(changes, change)
 		}
 	}
-	for i := range point.Repositories {
-		changes = append(changes, planRefs(&point.Repositories[i], point.ID, selector, folders)...)
+	for _, repository := range point.Repositories {
+		changes = append(changes, planRefs(repository, point.ID, selector, folders)...)
 	}
 	for _, name := range selection.Names {
 		if !selector.used[name] {
@@ -173,7 +175,7 @@ func actionFor(saved File) (Action, error) {
 	return Replace, nil
 }
 
-func planRefs(repository *Repository, id string, selector *selector, folders folderChecks) []Change {
+func planRefs(repository Repository, id string, selector *selector, folders folderChecks) []Change {
 	var changes []Change
 	gitDir := string(repository.GitDir)
 	target, openErr := git.OpenTarget(context.Background(), gitDir)
@@ -182,10 +184,11 @@ func planRefs(repository *Repository, id string, selector *selector, folders fol
 		if !selector.wantsRef(ref) {
 			continue
 		}
-		change := Change{Action: Create, Kind: string(ref.Kind), Name: ref.Name, repository: repository, ref: ref}
+		change := Change{Action: Create, Kind: string(ref.Kind), Name: ref.Name}
+		change.ref, change.target, change.pack = ref, target, repository.Pack
 		present, err := false, openErr
 		if err == nil {
-			present, err = planRef(target, &change, id)
+			present, err = change.planRef(id)
 		}
 		if err == nil {
 			err = checkRefFiles(gitDir, change.ref, folders)
@@ -202,16 +205,16 @@ func planRefs(repository *Repository, id string, selector *selector, folders fol
 
 // planRef reports whether the change's reference is there already. A branch whose name has been
 // used again gets another, since moving the new branch would lose that one.
-func planRef(target git.Target, change *Change, id string) (present bool, err error) {
-	present, err = target.Has(change.ref)
+func (c *Change) planRef(id string) (present bool, err error) {
+	present, err = c.target.Has(c.ref)
 	switch {
 	case present || err != nil:
-	case change.ref.Kind == git.Staged:
-		change.Detail = "the index stays as it is; see this version with: git show " + change.ref.Object
-	case change.ref.Kind == git.Branch && target.HasBranch(change.ref.Name):
-		change.ref.Name += "-" + id
-		change.Detail = "as " + change.ref.Name + ", since the name is in use"
-		return target.Has(change.ref)
+	case c.ref.Kind == git.Staged:
+		c.Detail = "the index stays as it is; see this version with: git show " + c.ref.Object
+	case c.ref.Kind == git.Branch && c.target.HasBranch(c.ref.Name):
+		c.ref.Name += "-" + id
+		c.Detail = "as " + c.ref.Name + ", since the name is in use"
+		return c.target.Has(c.ref)
 	}
 	return present, err
 }

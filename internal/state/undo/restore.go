@@ -81,7 +81,7 @@ func (s *Store) saveReplaced(point *Point, changes []Change) (id string, err err
 }
 
 func (s *Store) apply(changes []Change) {
-	targets := map[*Repository]git.Target{}
+	unpacked := map[git.Target]bool{}
 	for i := range changes {
 		change := &changes[i]
 		var err error
@@ -90,7 +90,7 @@ func (s *Store) apply(changes []Change) {
 		case change.file != nil:
 			err = s.restoreFile(*change.file, change.Action)
 		default:
-			err = s.restoreRef(change, targets)
+			err = s.restoreRef(change, unpacked)
 		}
 		if err != nil {
 			change.skip(err)
@@ -199,21 +199,16 @@ func openFolder(path string) (*os.Root, error) {
 
 // restoreRef restores a branch, a stash or a staged version. unpacked holds the repositories that
 // have their objects back already.
-func (s *Store) restoreRef(change *Change, unpacked map[*Repository]git.Target) error {
-	target, done := unpacked[change.repository]
-	if !done {
+func (s *Store) restoreRef(change *Change, unpacked map[git.Target]bool) error {
+	if !unpacked[change.target] {
 		var pack bytes.Buffer
-		err := s.get(context.Background(), &pack, change.repository.Pack)
-		if err != nil {
+		if err := s.get(context.Background(), &pack, change.pack); err != nil {
 			return err
 		}
-		if target, err = git.OpenTarget(context.Background(), string(change.repository.GitDir)); err != nil {
+		if err := change.target.Unpack(&pack); err != nil {
 			return err
 		}
-		if err := target.Unpack(&pack); err != nil {
-			return err
-		}
-		unpacked[change.repository] = target
+		unpacked[change.target] = true
 	}
-	return target.Add(change.ref)
+	return change.target.Add(change.ref)
 }

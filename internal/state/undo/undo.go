@@ -88,42 +88,43 @@ func (s *Store) Save(losses Losses, call Call, limits Limits) (Saved, error) {
 	defer cancel()
 	c := newCollector(ctx, s, losses.env, min(limits.MaxBytes, limits.MaxTotalBytes))
 	c.notes = slices.Clone(losses.notes)
-	goUnsaved := func(cause item.Item, err error) error {
-		if ctx.Err() != nil {
-			err = fmt.Errorf("%w (over %v)", ErrTooSlow, s.timeout)
-		}
-		if call.MayGoUnsaved == nil || !call.MayGoUnsaved(cause) {
-			return &UnsavedError{Item: cause, Err: err}
-		}
-		c.note(cause.String(), err.Error())
-		return nil
-	}
+	id, err := c.save(losses.list, call, limits)
+	return Saved{ID: id, Notes: c.allNotes()}, err
+}
 
+func (c *collector) save(losses []loss, call Call, limits Limits) (id string, err error) {
 	var collected []item.Item
-	for _, loss := range losses.list {
+	for _, loss := range losses {
 		found, err := c.collect(loss)
-		if err != nil {
-			if err := goUnsaved(loss.cause, err); err != nil {
-				return Saved{Notes: c.allNotes()}, err
-			}
-		}
 		if found {
 			collected = append(collected, loss.cause)
+		} else if err != nil {
+			if err := c.goUnsaved(call, err, loss.cause); err != nil {
+				return "", err
+			}
 		}
 	}
 	if len(collected) == 0 {
-		return Saved{Notes: c.allNotes()}, nil
+		return "", nil
 	}
-
 	point := c.point(call)
-	err := s.locked(ctx, func() error { return s.add(ctx, point, limits, nil) })
-	if err == nil {
-		return Saved{ID: point.ID, Notes: c.allNotes()}, nil
+	err = c.store.locked(c.ctx, func() error { return c.store.add(c.ctx, point, limits, nil) })
+	if err != nil {
+		return "", c.goUnsaved(call, err, collected...)
 	}
-	for _, cause := range collected {
-		if err := goUnsaved(cause, err); err != nil {
-			return Saved{Notes: c.allNotes()}, err
+	return point.ID, nil
+}
+
+// goUnsaved notes why the losses of some items are not saved, or fails if the call may not go on so.
+func (c *collector) goUnsaved(call Call, reason error, causes ...item.Item) error {
+	if c.ctx.Err() != nil {
+		reason = fmt.Errorf("%w (over %v)", ErrTooSlow, c.store.timeout)
+	}
+	for _, cause := range causes {
+		if call.MayGoUnsaved == nil || !call.MayGoUnsaved(cause) {
+			return &UnsavedError{Item: cause, Err: reason}
 		}
+		c.note(cause.String(), reason.Error())
 	}
-	return Saved{Notes: c.allNotes()}, nil
+	return nil
 }
