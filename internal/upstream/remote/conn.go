@@ -63,7 +63,7 @@ type Conn struct {
 	largeReads       *semaphore.Weighted // See limitedBody.
 	reopening        *semaphore.Weighted // It is held while a lost session is replaced.
 	tools            knownTools
-	pending          sync.Map                    // It holds the *call of each open request, by wire.IDKey.
+	pending          sync.Map                    // It holds the *delivery of each open request, by wire.IDKey.
 	discoverRefusal  atomic.Pointer[statusError] // See discover.
 	lastToken        atomic.Value                // It holds the OAuth token last sent, to keep it out of errors.
 
@@ -134,7 +134,7 @@ func (c *Conn) start(m wire.Message) error {
 	if err := q.bytes.Acquire(c.ctx, weight); err != nil {
 		return err
 	}
-	call := c.newCall(c.ctx, m, c.version)
+	d := c.newDelivery(c.ctx, m, c.version)
 	// What follows a handshake waits for it, since it needs the session. Replies do not wait,
 	// since the handshake may be waiting for them.
 	handshake, done := c.handshake, make(chan struct{})
@@ -147,52 +147,52 @@ func (c *Conn) start(m wire.Message) error {
 		if m.Kind != wire.Reply {
 			<-handshake
 		}
-		err := q.slots.Acquire(call.ctx, 1)
+		err := q.slots.Acquire(d.ctx, 1)
 		if err == nil {
 			defer q.slots.Release(1)
-			err = c.deliver(call)
+			err = c.deliver(d)
 		}
-		unanswered := c.finish(call)
+		unanswered := c.finish(d)
 		if err != nil && c.ctx.Err() == nil {
-			c.reportFailure(call, unanswered, err)
+			c.reportFailure(d, unanswered, err)
 		}
 	}()
 	return nil
 }
 
 // deliver takes one of the client's messages through its revision's steps.
-func (c *Conn) deliver(call *call) error {
+func (c *Conn) deliver(d *delivery) error {
 	switch {
-	case call.Method == wire.Initialize:
-		return c.initialize(call)
-	case call.version == "":
-		return c.sendInSession(call)
-	case call.Method == wire.CallTool:
-		return c.callTool(call)
-	case call.Method == wire.Discover:
-		return c.discover(call)
+	case d.Method == wire.Initialize:
+		return c.initialize(d)
+	case d.version == "":
+		return c.sendInSession(d)
+	case d.Method == wire.CallTool:
+		return c.callTool(d)
+	case d.Method == wire.Discover:
+		return c.discover(d)
 	}
-	return c.exchange(call, c.noSession())
+	return c.exchange(d, c.noSession())
 }
 
 // reportFailure tells whoever can still be told that a message failed.
-func (c *Conn) reportFailure(call *call, unanswered bool, err error) {
+func (c *Conn) reportFailure(d *delivery, unanswered bool, err error) {
 	refused, _ := errors.AsType[*statusError](err)
 	switch {
-	case call.Kind != wire.Request:
+	case d.Kind != wire.Request:
 		c.Warn(fmt.Sprintf("a notification or reply was not delivered: %s: %v", c.Server.Host(), err))
-	case !unanswered && !call.keepReply: // The client has its reply, or has cancelled the request.
+	case !unanswered && !d.keepReply: // The client has its reply, or has cancelled the request.
 	case refused != nil && refused.rpc.Exists() &&
-		(refused.status < http.StatusInternalServerError || refused.id == wire.IDKey(call.ID)):
-		id, failure := wire.RawField("id", call.ID.Raw()), wire.RawField("error", refused.rpc.Raw())
+		(refused.status < http.StatusInternalServerError || refused.id == wire.IDKey(d.ID)):
+		id, failure := wire.RawField("id", d.ID.Raw()), wire.RawField("error", refused.rpc.Raw())
 		c.emit(wire.ObjectOf(wire.StringField("jsonrpc", "2.0"), id, failure))
 	default:
-		c.emit(c.errorReply(call, err))
+		c.emit(c.errorReply(d, err))
 	}
 }
 
-func (c *Conn) errorReply(to *call, err error) []byte {
-	return wire.ErrorReply(to.ID.Raw(), CodeUnavailable, fmt.Sprintf("[mcpwall] %s: %v", c.Server.Host(), err), nil)
+func (c *Conn) errorReply(d *delivery, err error) []byte {
+	return wire.ErrorReply(d.ID.Raw(), CodeUnavailable, fmt.Sprintf("[mcpwall] %s: %v", c.Server.Host(), err), nil)
 }
 
 // warnf tells the user something about the server.

@@ -27,22 +27,22 @@ const (
 )
 
 // exchange posts a message and, for a request, reads on until the reply has been dealt with.
-func (c *Conn) exchange(call *call, s *session) error {
-	ctx, cancel := context.WithCancelCause(call.ctx)
+func (c *Conn) exchange(d *delivery, s *session) error {
+	ctx, cancel := context.WithCancelCause(d.ctx)
 	defer cancel(nil)
-	onData, stopTimer := c.startTimer(call, cancel)
+	onData, stopTimer := c.startTimer(d, cancel)
 	defer stopTimer()
 	var connected atomic.Bool
 	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
 	ctx = httptrace.WithClientTrace(ctx, trace)
 
-	resp, err := c.do(ctx, http.MethodPost, s, call.header(), call.Root.Raw())
-	if err == nil && call.Kind == wire.Request {
-		err = c.readReply(ctx, call, s, resp, onData)
+	resp, err := c.do(ctx, http.MethodPost, s, d.header(), d.Root.Raw())
+	if err == nil && d.Kind == wire.Request {
+		err = c.readReply(ctx, d, s, resp, onData)
 	} else if err == nil {
 		resp.Body.Close()
 	}
-	if err == nil || call.isAnswered() {
+	if err == nil || d.isAnswered() {
 		return nil
 	}
 	if cause := context.Cause(ctx); cause != nil && !errors.Is(err, cause) {
@@ -53,15 +53,15 @@ func (c *Conn) exchange(call *call, s *session) error {
 	case refused != nil && refused.status < http.StatusInternalServerError:
 	case refused == nil && !connected.Load():
 		err = fmt.Errorf("the request was not sent: %w", err)
-	case call.Method == wire.CallTool:
+	case d.Method == wire.CallTool:
 		err = fmt.Errorf("%w; the tool may have run, and the call was not sent again", err)
 	}
 	return err
 }
 
 // startTimer calls expire when the server has taken too long. Call onData whenever it sends something.
-func (c *Conn) startTimer(call *call, expire context.CancelCauseFunc) (onData, stop func()) {
-	slow := call.Kind == wire.Request && (wire.HasDefaultAction(call.Method) || call.Method == wire.TaskResult)
+func (c *Conn) startTimer(d *delivery, expire context.CancelCauseFunc) (onData, stop func()) {
+	slow := d.Kind == wire.Request && (wire.HasDefaultAction(d.Method) || d.Method == wire.TaskResult)
 	limit := c.Timeout
 	if !slow {
 		limit = min(limit, quickTimeout)
@@ -69,7 +69,7 @@ func (c *Conn) startTimer(call *call, expire context.CancelCauseFunc) (onData, s
 	timer := time.AfterFunc(limit, func() { expire(fmt.Errorf("no answer within %v", limit)) })
 	stop = func() { timer.Stop() }
 	switch {
-	case call.Method == wire.Listen: // It stays open, and may be silent for days.
+	case d.Method == wire.Listen: // It stays open, and may be silent for days.
 		return stop, stop
 	case slow:
 		return func() { timer.Reset(limit) }, stop
@@ -77,11 +77,11 @@ func (c *Conn) startTimer(call *call, expire context.CancelCauseFunc) (onData, s
 	return func() {}, stop
 }
 
-func (c *Conn) readReply(ctx context.Context, call *call, s *session, resp *http.Response, onData func()) error {
+func (c *Conn) readReply(ctx context.Context, d *delivery, s *session, resp *http.Response, onData func()) error {
 	if s.postURL != nil { // In HTTP+SSE the reply comes on the session's stream.
 		resp.Body.Close()
 		select {
-		case <-call.answered:
+		case <-d.answered:
 			return nil
 		case <-s.ctx.Done():
 			return context.Cause(s.ctx)
@@ -90,7 +90,7 @@ func (c *Conn) readReply(ctx context.Context, call *call, s *session, resp *http
 		}
 	}
 	if mediaType(resp) == typeEvents {
-		return c.readReplyStream(ctx, call, s, resp, onData)
+		return c.readReplyStream(ctx, d, s, resp, onData)
 	}
 	body := &limitedBody{conn: c, ctx: ctx, body: resp.Body, onData: onData}
 	defer body.Close()
@@ -102,7 +102,7 @@ func (c *Conn) readReply(ctx context.Context, call *call, s *session, resp *http
 		return fmt.Errorf("reading its reply: %w", err)
 	}
 	c.receive(text)
-	if call.isAnswered() {
+	if d.isAnswered() {
 		return nil
 	}
 	stray, _ := wire.ParseValue(text) // If it is no JSON, receive has warned of that.
@@ -111,12 +111,12 @@ func (c *Conn) readReply(ctx context.Context, call *call, s *session, resp *http
 }
 
 // readReplyStream reads a request's event stream. In a session, it resumes a stream that breaks off.
-func (c *Conn) readReplyStream(ctx context.Context, call *call, s *session, resp *http.Response, onData func()) error {
+func (c *Conn) readReplyStream(ctx context.Context, d *delivery, s *session, resp *http.Response, onData func()) error {
 	var at resumePoint
 	err := c.relay(c.newEventStream(ctx, resp, &at, onData))
-	for failures := 0; !call.isAnswered(); {
+	for failures := 0; !d.isAnswered(); {
 		refused, _ := errors.AsType[*statusError](err)
-		resumable := at.id != "" && call.version == "" && !errors.Is(err, errTooLarge)
+		resumable := at.id != "" && d.version == "" && !errors.Is(err, errTooLarge)
 		if !resumable || failures == maxResumeFailures || refused != nil && !refused.temporary() {
 			if refused != nil { // That the resumption was refused does not mean that the call was.
 				err = errors.New(refused.text)

@@ -23,24 +23,24 @@ const (
 )
 
 // header returns the headers that a message needs in any session.
-func (call *call) header() http.Header {
+func (d *delivery) header() http.Header {
 	header := http.Header{"Content-Type": {typeJSON}, "Accept": {typeJSON + ", " + typeEvents}}
-	if call.version == "" {
+	if d.version == "" {
 		return header
 	}
-	maps.Copy(header, call.params)
-	header.Set(headerVersion, headerText(call.version))
-	if call.Method != "" {
-		header.Set("Mcp-Method", headerText(call.Method))
+	maps.Copy(header, d.params)
+	header.Set(headerVersion, headerText(d.version))
+	if d.Method != "" {
+		header.Set("Mcp-Method", headerText(d.Method))
 	}
 	var name wire.Value
-	switch method := call.Method; {
+	switch method := d.Method; {
 	case method == wire.CallTool || method == wire.GetPrompt:
-		name = call.Params.Get("name")
+		name = d.Params.Get("name")
 	case method == wire.ReadResource:
-		name = call.Params.Get("uri")
+		name = d.Params.Get("uri")
 	case strings.HasPrefix(method, "tasks/"):
-		name = call.Params.Get("taskId")
+		name = d.Params.Get("taskId")
 	}
 	if name.Kind() == wire.String {
 		header.Set("Mcp-Name", headerText(name.Text()))
@@ -66,42 +66,42 @@ type paramHeaders struct {
 }
 
 func paramHeadersOf(schema wire.Value) paramHeaders {
-	m := paramHeaders{paths: map[string][]string{}}
-	m.invalid = m.collect(schema, nil, true)
-	return m
+	p := paramHeaders{paths: map[string][]string{}}
+	p.invalid = p.collect(schema, nil, true)
+	return p
 }
 
 // collect walks a schema. An annotation is valid only on a property that is reached through
 // "properties" alone, where it names exactly one argument.
-func (m *paramHeaders) collect(schema wire.Value, path []string, direct bool) error {
+func (p *paramHeaders) collect(schema wire.Value, path []string, direct bool) error {
 	var err error
 	for key, value := range schema.Members() {
 		switch key {
 		case annotation:
-			err = m.add(value.Text(), schema.Get("type"), path, direct)
+			err = p.add(value.Text(), schema.Get("type"), path, direct)
 		case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
 			for name, inner := range value.Members() {
 				if err == nil {
-					err = m.collect(inner, append(path, name), direct && key == "properties")
+					err = p.collect(inner, append(path, name), direct && key == "properties")
 				}
 			}
 		case "const", "default", "enum", "examples": // These hold data, not schemas.
 		default:
-			err = m.collect(value, path, false)
+			err = p.collect(value, path, false)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	for inner := range schema.Items() {
-		if err := m.collect(inner, path, false); err != nil {
+		if err := p.collect(inner, path, false); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (m *paramHeaders) add(name string, kind wire.Value, path []string, direct bool) error {
+func (p *paramHeaders) add(name string, kind wire.Value, path []string, direct bool) error {
 	header := http.CanonicalHeaderKey("Mcp-Param-" + name)
 	switch {
 	case !direct || len(path) == 0:
@@ -110,18 +110,18 @@ func (m *paramHeaders) add(name string, kind wire.Value, path []string, direct b
 		return errors.New("is not a header name")
 	case !slices.Contains([]string{"string", "integer", "boolean"}, kind.Text()):
 		return errors.New("is not on a string, integer or boolean")
-	case m.paths[header] != nil:
+	case p.paths[header] != nil:
 		return errors.New("names one header twice")
-	case len(m.paths) == maxParamHeaders:
+	case len(p.paths) == maxParamHeaders:
 		return fmt.Errorf("is used more than %d times", maxParamHeaders)
 	}
-	m.paths[header] = slices.Clone(path)
+	p.paths[header] = slices.Clone(path)
 	return nil
 }
 
-func (m paramHeaders) headers(arguments wire.Value) http.Header {
+func (p paramHeaders) headers(arguments wire.Value) http.Header {
 	header := http.Header{}
-	for name, path := range m.paths {
+	for name, path := range p.paths {
 		switch value := arguments.Get(path...); value.Kind() {
 		case wire.String:
 			header.Set(name, headerText(value.Text()))

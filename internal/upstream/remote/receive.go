@@ -41,8 +41,8 @@ func (c *Conn) noteNotification(m wire.Message) {
 		c.tools.forget()
 	case wire.Cancelled: // If that ends a subscription, the end of its stream is no failure.
 		found, _ := c.pending.Load(wire.IDKey(m.Params.Get("requestId")))
-		if call, ok := found.(*call); ok && call.Method == wire.Listen {
-			c.finish(call)
+		if d, ok := found.(*delivery); ok && d.Method == wire.Listen {
+			c.finish(d)
 		}
 	}
 }
@@ -50,26 +50,26 @@ func (c *Conn) noteNotification(m wire.Message) {
 // receiveReply gives a reply to its request. One that matches no open request is dropped, as is
 // usual after a cancellation.
 func (c *Conn) receiveReply(m wire.Message) {
-	call := c.takePending(m.ID)
-	if call == nil {
+	d := c.takePending(m.ID)
+	if d == nil {
 		return
 	}
 	text := m.Root.Raw()
 	switch {
 	case m.Err != nil:
-		text = c.errorReply(call, fmt.Errorf("its reply is malformed: %w", m.Err))
-	case call.Method == wire.ListTools && call.version != "":
+		text = c.errorReply(d, fmt.Errorf("its reply is malformed: %w", m.Err))
+	case d.Method == wire.ListTools && d.version != "":
 		text = c.learnTools(m)
-	case m.Result.Exists() && !call.keepReply:
-		c.rememberSetup(call)
+	case m.Result.Exists() && !d.keepReply:
+		c.rememberSetup(d)
 	}
-	if call.keepReply {
-		call.reply, _ = wire.ParseValue(bytes.Clone(text)) // The text has parsed before.
+	if d.keepReply {
+		d.reply, _ = wire.ParseValue(bytes.Clone(text)) // The text has parsed before.
 	} else {
 		c.emit(text)
 	}
-	close(call.answered)
-	time.AfterFunc(drainTime, func() { call.abort(nil) })
+	close(d.answered)
+	time.AfterFunc(drainTime, func() { d.abort(nil) })
 }
 
 // emit hands JSON text to the reader as one line, and blocks while the reader is behind. The text

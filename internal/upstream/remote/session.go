@@ -72,8 +72,8 @@ func (c *Conn) currentSession() *session {
 
 // discover sends server/discover. A client answers any failure of it by trying initialize, and shows
 // only that error, so a refusal of the credentials is kept until then.
-func (c *Conn) discover(call *call) error {
-	err := c.exchange(call, c.noSession())
+func (c *Conn) discover(d *delivery) error {
+	err := c.exchange(d, c.noSession())
 	refused, ok := errors.AsType[*statusError](err)
 	if !ok || !refused.credentials {
 		refused = nil
@@ -83,31 +83,31 @@ func (c *Conn) discover(call *call) error {
 }
 
 // initialize opens a session for the client's handshake.
-func (c *Conn) initialize(call *call) error {
+func (c *Conn) initialize(d *delivery) error {
 	earlier := c.discoverRefusal.Swap(nil)
-	s, err := c.openSession(call)
-	if _, refused := errors.AsType[*statusError](err); refused && earlier != nil {
+	s, err := c.openSession(d)
+	switch _, refused := errors.AsType[*statusError](err); {
+	case refused && earlier != nil:
 		return earlier
-	} else if err != nil {
-		return err
-	}
-	if s == nil {
-		c.emit(call.reply.Raw())
+	case errors.Is(err, errDeclined):
+		c.emit(d.reply.Raw())
 		return nil
+	case err != nil:
+		return err
 	}
 	c.mu.Lock()
 	old := c.session
-	c.session, c.setup = s, setup{initialize: call.Params.Raw(), subscriptions: map[string]bool{}}
+	c.session, c.setup = s, setup{initialize: d.Params.Raw(), subscriptions: map[string]bool{}}
 	c.mu.Unlock()
 	old.end(errSessionEnded)
 	go c.closeSession(c.ctx, old)
-	c.emit(call.reply.Raw())
+	c.emit(d.reply.Raw())
 	go c.listen(s)
 	return nil
 }
 
-// openSession makes a handshake's first exchange. The session is nil if the server's reply is an error.
-func (c *Conn) openSession(hello *call) (*session, error) {
+// openSession makes a handshake's first exchange. It fails with errDeclined if the reply is an error.
+func (c *Conn) openSession(hello *delivery) (*session, error) {
 	s := c.newSession()
 	s.opening = true
 	err := c.exchange(hello, s)
@@ -117,7 +117,10 @@ func (c *Conn) openSession(hello *call) (*session, error) {
 			err = c.exchange(hello, s)
 		}
 	}
-	if err != nil || !hello.reply.Get("result").Exists() {
+	if err == nil && !hello.reply.Get("result").Exists() {
+		err = c.declined(hello.reply)
+	}
+	if err != nil {
 		s.end(errSessionEnded)
 		return nil, err
 	}
@@ -127,39 +130,39 @@ func (c *Conn) openSession(hello *call) (*session, error) {
 
 // sendInSession sends a message that is not stateless. If the server has forgotten the session, it
 // cannot have acted on the message, so a request is sent once more in a new one.
-func (c *Conn) sendInSession(call *call) error {
-	if call.Kind != wire.Request { // It would mean nothing, or something else, in another session.
-		return c.exchange(call, c.currentSession())
+func (c *Conn) sendInSession(d *delivery) error {
+	if d.Kind != wire.Request { // It would mean nothing, or something else, in another session.
+		return c.exchange(d, c.currentSession())
 	}
 	for mayRepeat := true; ; mayRepeat = false {
-		s, err := c.liveSession(call.ctx)
+		s, err := c.liveSession(d.ctx)
 		if err != nil {
 			return fmt.Errorf("starting a new session: %w", err)
 		}
-		err = c.exchange(call, s)
+		err = c.exchange(d, s)
 		refused, _ := errors.AsType[*statusError](err)
 		if refused == nil || s.id == "" && s.postURL == nil || !refused.lostSession() {
 			return err
 		}
 		s.end(errSessionEnded)
 		// A server that names the request has read it, and an unread answer may have named it.
-		if !mayRepeat || refused.id == wire.IDKey(call.ID) || refused.unread {
+		if !mayRepeat || refused.id == wire.IDKey(d.ID) || refused.unread {
 			return err
 		}
 	}
 }
 
 // rememberSetup notes a request that succeeded, if it is part of the setup.
-func (c *Conn) rememberSetup(call *call) {
+func (c *Conn) rememberSetup(d *delivery) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch uri := call.Params.Get("uri").Text(); {
+	switch uri := d.Params.Get("uri").Text(); {
 	case c.setup.initialize == nil:
-	case call.Method == methodSetLevel:
-		c.setup.logLevel = call.Params.Raw()
-	case call.Method == methodSubscribe:
+	case d.Method == methodSetLevel:
+		c.setup.logLevel = d.Params.Raw()
+	case d.Method == methodSubscribe:
 		c.setup.subscriptions[uri] = true
-	case call.Method == "resources/unsubscribe":
+	case d.Method == "resources/unsubscribe":
 		delete(c.setup.subscriptions, uri)
 	}
 }
@@ -180,13 +183,11 @@ func (c *Conn) liveSession(ctx context.Context) (*session, error) {
 		return s, nil
 	}
 
-	hello := c.ownCall(ctx, wire.Initialize, setup.initialize)
+	hello := c.ownDelivery(ctx, wire.Initialize, setup.initialize)
 	defer c.finish(hello)
 	s, err := c.openSession(hello)
 	if err != nil {
 		return nil, err
-	} else if s == nil {
-		return nil, c.declined(hello.reply)
 	}
 	if _, err := c.sendOwn(ctx, s, methodInitialized, nil); err != nil {
 		s.end(errSessionEnded)

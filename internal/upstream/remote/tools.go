@@ -60,32 +60,32 @@ func (c *Conn) learnTools(reply wire.Message) []byte {
 
 // callTool sends a stateless tool call. A server refuses wrong headers before it runs anything, so
 // if the tool turns out to have changed, the call is sent once more with the right ones.
-func (c *Conn) callTool(call *call) error {
-	if err := c.setParamHeaders(call); err != nil {
+func (c *Conn) callTool(d *delivery) error {
+	if err := c.setParamHeaders(d); err != nil {
 		return err
 	}
-	err := c.exchange(call, c.noSession())
+	err := c.exchange(d, c.noSession())
 	refused, _ := errors.AsType[*statusError](err)
 	if refused == nil || refused.status != http.StatusBadRequest || refused.rpcCode() != codeHeaderMismatch {
 		return err
 	}
-	stale := call.params
+	stale := d.params
 	c.tools.forget()
-	if err := c.setParamHeaders(call); err != nil {
+	if err := c.setParamHeaders(d); err != nil {
 		return err
 	}
-	if maps.EqualFunc(stale, call.params, slices.Equal) {
+	if maps.EqualFunc(stale, d.params, slices.Equal) {
 		return err
 	}
-	return c.exchange(call, c.noSession())
+	return c.exchange(d, c.noSession())
 }
 
 // setParamHeaders sets a call's Mcp-Param headers. A client may call a tool that it listed on an
 // earlier connection. We then list the tools ourselves, and if that fails the call goes without.
-func (c *Conn) setParamHeaders(call *call) error {
-	name := call.Params.Get("name").Text()
+func (c *Conn) setParamHeaders(d *delivery) error {
+	name := d.Params.Get("name").Text()
 	if _, known := c.tools.get(name); !known {
-		if err := c.listTools(call, name); err != nil && call.ctx.Err() == nil {
+		if err := c.listTools(d, name); err != nil && d.ctx.Err() == nil {
 			c.warnf("listing its tools failed, so a call may lack its Mcp-Param headers: %v", err)
 		}
 	}
@@ -93,31 +93,31 @@ func (c *Conn) setParamHeaders(call *call) error {
 	if headers.invalid != nil {
 		return fmt.Errorf("the tool %q cannot be called: its %s %w", name, annotation, headers.invalid)
 	}
-	call.params = headers.headers(call.Params.Get("arguments"))
+	d.params = headers.headers(d.Params.Get("arguments"))
 	return nil
 }
 
 // listTools lists the tools in the name of the client that made a call, unless another call's
 // listing finds the tool first.
-func (c *Conn) listTools(call *call, tool string) error {
-	if err := c.tools.listing.Acquire(call.ctx, 1); err != nil {
+func (c *Conn) listTools(d *delivery, tool string) error {
+	if err := c.tools.listing.Acquire(d.ctx, 1); err != nil {
 		return err
 	}
 	defer c.tools.listing.Release(1)
 	if _, known := c.tools.get(tool); known {
 		return nil
 	}
-	err := c.readToolPages(call)
+	err := c.readToolPages(d)
 	c.tools.mu.Lock()
 	defer c.tools.mu.Unlock()
 	c.tools.listed = err == nil || errors.Is(err, errDeclined) || errors.Is(err, errTooManyPages)
 	return err
 }
 
-func (c *Conn) readToolPages(call *call) error {
+func (c *Conn) readToolPages(d *delivery) error {
 	var cursor wire.Value
 	for range maxPages {
-		page, err := c.sendOwn(call.ctx, c.noSession(), wire.ListTools, call.PageParams(cursor))
+		page, err := c.sendOwn(d.ctx, c.noSession(), wire.ListTools, d.PageParams(cursor))
 		next, more := wire.NextPage(page, cursor)
 		if err != nil || !more {
 			return err

@@ -10,8 +10,8 @@ import (
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
-// A call is one message on its way to the server.
-type call struct {
+// A delivery is one message on its way to the server.
+type delivery struct {
 	wire.Message
 	ctx     context.Context
 	abort   context.CancelCauseFunc
@@ -23,62 +23,62 @@ type call struct {
 	reply     wire.Value
 }
 
-func (c *Conn) newCall(ctx context.Context, m wire.Message, version string) *call {
-	call := &call{Message: m, version: version, answered: make(chan struct{}), keepReply: m.Method == wire.Initialize}
-	call.ctx, call.abort = context.WithCancelCause(ctx)
+func (c *Conn) newDelivery(ctx context.Context, m wire.Message, version string) *delivery {
+	d := &delivery{Message: m, version: version, answered: make(chan struct{}), keepReply: m.Method == wire.Initialize}
+	d.ctx, d.abort = context.WithCancelCause(ctx)
 	if m.Kind == wire.Request {
-		c.pending.Store(wire.IDKey(m.ID), call)
+		c.pending.Store(wire.IDKey(m.ID), d)
 	}
-	return call
+	return d
 }
 
 // takePending removes and returns the open request with an id, if there is one. Whoever takes a
 // request answers it, so it gets one reply even if the server's, a failure and a cancellation race.
-func (c *Conn) takePending(id wire.Value) *call {
+func (c *Conn) takePending(id wire.Value) *delivery {
 	found, _ := c.pending.LoadAndDelete(wire.IDKey(id))
-	call, _ := found.(*call)
-	return call
+	d, _ := found.(*delivery)
+	return d
 }
 
-// finish ends a call, and reports whether it is a request that nobody has taken.
-func (c *Conn) finish(call *call) (unanswered bool) {
-	call.abort(nil)
-	return c.pending.CompareAndDelete(wire.IDKey(call.ID), call)
+// finish ends a delivery, and reports whether it is a request that nobody has taken.
+func (c *Conn) finish(d *delivery) (unanswered bool) {
+	d.abort(nil)
+	return c.pending.CompareAndDelete(wire.IDKey(d.ID), d)
 }
 
-func (call *call) isAnswered() bool {
+func (d *delivery) isAnswered() bool {
 	select {
-	case <-call.answered:
+	case <-d.answered:
 		return true
 	default:
 		return false
 	}
 }
 
-// ownCall makes a message of our own, which the caller must finish. A request gets an id that the
+// ownDelivery makes a message of our own, which the caller must finish. A request gets an id that the
 // client's cannot collide with.
-func (c *Conn) ownCall(ctx context.Context, method string, params []byte) *call {
+func (c *Conn) ownDelivery(ctx context.Context, method string, params []byte) *delivery {
 	var id []byte
 	if method != methodInitialized {
 		id = wire.Quote("mcpwall-" + rand.Text())
 	}
 	messages, _ := wire.Parse(wire.Call(id, method, params))
-	call := c.newCall(ctx, messages[0], statelessVersion(messages[0]))
-	call.keepReply = true
-	return call
+	d := c.newDelivery(ctx, messages[0], statelessVersion(messages[0]))
+	d.keepReply = true
+	return d
 }
 
 // sendOwn sends a message of our own and returns its result, if it is a request.
 func (c *Conn) sendOwn(ctx context.Context, s *session, method string, params []byte) (wire.Value, error) {
-	call := c.ownCall(ctx, method, params)
-	defer c.finish(call)
-	if err := c.exchange(call, s); err != nil {
+	d := c.ownDelivery(ctx, method, params)
+	defer c.finish(d)
+	if err := c.exchange(d, s); err != nil {
 		return wire.Value{}, err
 	}
-	if call.reply.Get("error").Exists() {
-		return wire.Value{}, c.declined(call.reply)
+	if d.reply.Get("error").Exists() {
+		return wire.Value{}, c.declined(d.reply)
 	}
-	return call.reply.Get("result"), nil
+	return d.reply.Get("result"), nil
 }
 
 var errDeclined = errors.New("it refused")
