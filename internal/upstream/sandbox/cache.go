@@ -29,7 +29,7 @@ func cacheFor(o Options) string {
 // prepareCache makes a server's cache, unless it is there. The cache is filled under another name and
 // appears whole, so a download never works on files that a server has written. Clients give up on a
 // slow start, so the next start goes on with an unfinished download.
-func prepareCache(ctx context.Context, o Options, server process, own files, cache, temp string) error {
+func (p process) prepareCache(ctx context.Context, o Options, cache string) error {
 	if exists(cache) {
 		return nil
 	}
@@ -41,7 +41,7 @@ func prepareCache(ctx context.Context, o Options, server process, own files, cac
 		if err := os.MkdirAll(unfinished, 0o700); err != nil {
 			return fmt.Errorf("making the sandbox's cache: %w", err)
 		}
-		if err := fillCache(ctx, o, server, own, unfinished, temp); err != nil {
+		if err := p.fillCache(ctx, o, unfinished); err != nil {
 			return err
 		}
 		return os.Rename(unfinished, cache)
@@ -53,7 +53,7 @@ func prepareCache(ctx context.Context, o Options, server process, own files, cac
 func Downloads(pkg child.Package) bool { return pkg.Launcher == "npx" && pkg.Exact }
 
 // fillCache gives a server that npx starts the user's choice of registry, and its package.
-func fillCache(ctx context.Context, o Options, server process, own files, cache, temp string) error {
+func (p process) fillCache(ctx context.Context, o Options, cache string) error {
 	pkg := child.CommandPackage(o.Command)
 	if pkg.Launcher != "npx" {
 		return nil
@@ -65,13 +65,13 @@ func fillCache(ctx context.Context, o Options, server process, own files, cache,
 	if !Downloads(pkg) || installedHere(pkg.Name) {
 		return nil
 	}
-	if !server.bestEffort { // Nothing is downloaded for a server that will not start.
-		if err := server.accept(missing(server.network)); err != nil {
+	if !p.bestEffort { // Nothing is downloaded for a server that will not start.
+		if err := p.accept(missing(p.network)); err != nil {
 			return err
 		}
 	}
 	o.Warn(fmt.Sprintf("downloading %s for its first start in the sandbox", pkg.Spec))
-	return download(ctx, server, own, pkg.Spec, npmrc, cache, temp)
+	return p.download(ctx, pkg.Spec, npmrc, cache)
 }
 
 func exists(path string) bool {
@@ -99,7 +99,7 @@ func installedHere(name string) bool {
 // list the registry. npm has the network and the user's .npmrc for this, but not the project, and it
 // runs nothing of the package. Only the archives are kept: npx unpacks them again inside the box, and
 // so install scripts run there.
-func download(ctx context.Context, server process, own files, spec, npmrc, cache, temp string) error {
+func (p process) download(ctx context.Context, spec, npmrc, cache string) error {
 	output, err := os.Create(filepath.Join(cache, "download.log"))
 	if err != nil {
 		return err
@@ -111,14 +111,13 @@ func download(ctx context.Context, server process, own files, spec, npmrc, cache
 	}
 
 	const nothing = "/usr/bin/true"
-	p := server
 	p.args = []string{
-		server.args[0], "--yes", "--ignore-scripts", "--git=" + nothing, "--script-shell=" + nothing,
+		p.args[0], "--yes", "--ignore-scripts", "--git=" + nothing, "--script-shell=" + nothing,
 		"--fetch-retries=0", "--userconfig=" + npmrc, "--package=" + spec, "--call=:",
 	}
-	p.env = privateEnvironment(os.Environ(), func(name string) bool { return name != "NODE_OPTIONS" }, temp, cache)
-	p.files = own.plus(files{read: []string{resolve(npmrc)}, write: []string{cache}})
-	p.dir, p.stderr, p.network = temp, output, openNetwork
+	p.env = privateEnvironment(os.Environ(), func(name string) bool { return name != "NODE_OPTIONS" }, p.temp, cache)
+	p.files = p.own.plus(files{read: []string{resolve(npmrc)}, write: []string{cache}})
+	p.dir, p.stderr, p.network = p.temp, output, openNetwork
 	p.unenforced = func(string) {} // The server's own start says what is not enforced.
 	conn, err := launch(p)
 	if err != nil {

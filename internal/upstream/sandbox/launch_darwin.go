@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"errors"
 	"net"
 	"os"
 	"slices"
@@ -32,12 +31,9 @@ func launch(p process) (upstream.Conn, error) {
 		if err != nil {
 			return nil, err
 		}
-		address, ok := listener.Addr().(*net.TCPAddr)
-		if !ok {
-			return nil, errors.Join(errors.New("the proxy has no port"), listener.Close())
-		}
 		p.proxy.serve(listener)
-		p.env, port = proxyEnvironment(p.env, address.Port), address.Port
+		port = listener.Addr().(*net.TCPAddr).Port
+		p.env = proxyEnvironment(p.env, port)
 	}
 	args := slices.Concat([]string{sandboxExec, "-p", profile(p.files, p.network, port), p.program}, p.args[1:])
 	return child.StartCommand(p.command(sandboxExec, args...))

@@ -115,10 +115,7 @@ func startHelper(p process, plan helper.Plan, ruleset *os.File) (upstream.Conn, 
 	}
 	defer unix.Close(pair[0])
 	theirs := os.NewFile(uintptr(pair[1]), "helper")
-	cmd, err := helperCommand(p, plan)
-	if err != nil {
-		return nil, errors.Join(err, theirs.Close())
-	}
+	cmd := helperCommand(p, plan)
 	cmd.ExtraFiles = []*os.File{theirs, ruleset}
 	conn, err := child.StartCommand(cmd)
 	_ = theirs.Close() // From now on, the pair ends when the helper closes its side.
@@ -135,11 +132,8 @@ func startHelper(p process, plan helper.Plan, ruleset *os.File) (upstream.Conn, 
 	return conn, nil
 }
 
-func helperCommand(p process, plan helper.Plan) (*exec.Cmd, error) {
-	encoded, err := json.Marshal(plan)
-	if err != nil {
-		return nil, err
-	}
+func helperCommand(p process, plan helper.Plan) *exec.Cmd {
+	encoded, _ := json.Marshal(plan) // A string and some booleans cannot fail to encode.
 	cmd := p.command("/proc/self/exe", slices.Concat([]string{helper.Name, string(encoded)}, p.args)...)
 	if plan.Namespace {
 		cmd.Env = proxyEnvironment(cmd.Env, helper.ProxyPort)
@@ -150,7 +144,7 @@ func helperCommand(p process, plan helper.Plan) (*exec.Cmd, error) {
 			AmbientCaps: []uintptr{unix.CAP_NET_ADMIN},
 		}
 	}
-	return cmd, nil
+	return cmd
 }
 
 // awaitHelper reads the helper's messages to their end. A message is the proxy's listener or an error.

@@ -47,8 +47,10 @@ type process struct {
 	dir     string
 	env     []string
 	stderr  *os.File
+	temp    string // its private temp folder
 
 	files      files
+	own        files // These are its runtime, its package and temp, which it has whatever its boxes say.
 	network    network
 	proxy      *proxy // It serves the process unless network is openNetwork.
 	bestEffort bool
@@ -79,33 +81,34 @@ func Start(ctx context.Context, o Options) (upstream.Conn, error) {
 }
 
 func start(ctx context.Context, o Options, program, temp string) (*server, error) {
-	boxes := boxes(o.Boxes)
-	allowed, err := boxes.files(o.Project, o.Warn)
+	all := boxes(o.Boxes)
+	allowed, err := all.files(o.Project, o.Warn)
 	if err != nil {
 		return nil, err
 	}
 	cache := cacheFor(o)
-	own := newFinder(o.Home, o.Project, append([]string{cache, temp}, allowed.write...))
-	own.addCommand(program, o.Command[1:])
-	own.files.write = append(own.files.write, temp)
+	needed := newFinder(o.Home, o.Project, append([]string{cache, temp}, allowed.write...))
+	needed.addCommand(program, o.Command[1:])
 
 	refusals := &refusals{report: o.Refused, warn: o.Warn, home: resolve(o.Home), project: o.Project}
 	p := process{
 		program:    program,
 		args:       o.Command,
-		env:        privateEnvironment(os.Environ(), boxes.passesVariable, temp, cache),
-		network:    boxes.network(),
-		proxy:      newProxy(boxes.reaches, refusals),
-		bestEffort: boxes.bestEffort(),
+		env:        privateEnvironment(os.Environ(), all.passesVariable, temp, cache),
+		temp:       temp,
+		own:        needed.files.plus(files{write: []string{temp}}),
+		network:    all.network(),
+		proxy:      newProxy(all.reaches, refusals),
+		bestEffort: all.bestEffort(),
 		unenforced: o.Unenforced,
 	}
 	if p.network != openNetwork { // Otherwise npx asks for updates, and retries that for over a minute.
 		p.env = withVariables(p.env, "npm_config_prefer_offline=true")
 	}
-	if err := prepareCache(ctx, o, p, own.files, cache, temp); err != nil {
+	if err := p.prepareCache(ctx, o, cache); err != nil {
 		return nil, err
 	}
-	p.files = allowed.plus(own.files).plus(files{write: []string{resolve(cache)}})
+	p.files = allowed.plus(p.own).plus(files{write: []string{resolve(cache)}})
 	refusals.files, refusals.openNetwork = p.files, p.network == openNetwork
 
 	// The server's errors pass through us, since they are the only sign of a path that it lacks.
