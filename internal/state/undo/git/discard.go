@@ -55,10 +55,10 @@ func (d *Discard) Place() string { return cmp.Or(d.at.workTree, d.at.gitDir, d.a
 
 func (d *Discard) losesFiles() bool { return d.unstaged || d.clean != nil }
 
-func (d *Discard) changes() { d.unstaged, d.staged = true, true }
+func (d *Discard) addChanges() { d.unstaged, d.staged = true, true }
 
-func (d *Discard) workingTree() {
-	d.changes()
+func (d *Discard) addWorkingTree() {
+	d.addChanges()
 	if d.clean == nil {
 		d.clean = []string{"-d"}
 	}
@@ -91,7 +91,7 @@ func (s *Sequence) Next(command *item.Command, dir string) *Discard {
 	case known:
 		sub.read(d, args)
 	case command.Does.Has(item.DiscardWork):
-		d.workingTree()
+		d.addWorkingTree()
 	}
 	if args.has("--recurse-submodules") {
 		d.submodules = alsoSubmodules
@@ -102,9 +102,9 @@ func (s *Sequence) Next(command *item.Command, dir string) *Discard {
 
 	if d.losesFiles() || d.stashes != nil {
 		if s.movedUntracked {
-			d.workingTree()
+			d.addWorkingTree()
 		} else if s.movedChanges {
-			d.changes()
+			d.addChanges()
 		}
 	}
 	if d.losesFiles() {

@@ -138,13 +138,13 @@ func (r *repository) withoutConfig(blank string) (*repository, error) {
 			return nil, err
 		}
 	}
-	bare := *r
-	bare.variables = append(slices.Clip(r.variables),
+	unconfigured := *r
+	unconfigured.variables = append(slices.Clip(r.variables),
 		"GIT_DIR="+r.gitDir, "GIT_WORK_TREE="+r.top, "GIT_COMMON_DIR="+common,
 		"GIT_OBJECT_DIRECTORY="+filepath.Join(r.commonDir, "objects"),
 		"GIT_CONFIG_NOSYSTEM=1", "HOME="+common, "XDG_CONFIG_HOME="+common,
 	)
-	return &bare, os.MkdirAll(filepath.Join(common, "refs"), 0o700)
+	return &unconfigured, os.MkdirAll(filepath.Join(common, "refs"), 0o700)
 }
 
 func (r *repository) objectFormat() string {

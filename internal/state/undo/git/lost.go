@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 )
 
 // Lost is what a discard would lose.
@@ -88,70 +86,74 @@ func (s *search) repository(d Discard) error {
 
 // files adds the working files that are lost. It returns the staged versions that are lost too
 // and that no working file holds.
-func (s *search) files(r *repository, d Discard) ([]Ref, error) {
+func (s *search) files(r *repository, d Discard) (staged []Ref, err error) {
 	pathspecs := append([]string{"--"}, d.pathspecs...)
 	if len(d.pathspecs) == 0 {
 		pathspecs = append(pathspecs, ":/")
 	}
-	var (
-		index             indexState
-		staged, fromOther []difference
-		untracked         []string
-		group             errgroup.Group
-	)
-	here := d.submodules != onlySubmodules
-	if d.unstaged || d.submodules == alsoSubmodules || !here {
-		group.Go(func() (err error) {
-			index, err = r.readIndex(s.blank, pathspecs)
-			return err
-		})
+	var index indexState
+	if d.unstaged || d.submodules == alsoSubmodules || d.submodules == onlySubmodules {
+		if index, err = r.readIndex(s.blank, pathspecs); err != nil {
+			return nil, err
+		}
 	}
-	group.Go(func() (err error) {
-		if d.staged && here {
-			head := cmp.Or(r.resolve("HEAD^{tree}"), emptyTrees[r.objectFormat()])
-			staged, err = r.compareIndex(head, pathspecs)
-		}
-		return err
-	})
-	group.Go(func() (err error) {
-		if d.source == "" || d.source == "HEAD" {
-			return nil
-		}
-		if tree := r.resolve(d.source + "^{tree}"); tree != "" {
-			fromOther, err = r.compareIndex(tree, pathspecs)
-		}
-		return err
-	})
-	if d.clean != nil && here {
-		group.Go(func() (err error) {
-			untracked, err = r.cleaned(d)
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return nil, err
+	if d.submodules == onlySubmodules {
+		return nil, s.submodules(r, d, index.submodules)
 	}
 
-	s.lost.Untracked = append(s.lost.Untracked, untracked...)
-	if d.unstaged && here {
+	if d.clean != nil {
+		untracked, err := r.cleaned(d)
+		if err != nil {
+			return nil, err
+		}
+		s.lost.Untracked = append(s.lost.Untracked, untracked...)
+	}
+	if d.unstaged {
 		for _, name := range index.changed {
 			s.overwritten(r, name)
 		}
 	}
-	for _, diff := range fromOther {
-		if diff.status == "D" { // The index lacks it, so a file in its place is untracked.
+	if err := s.overwrittenBy(r, d.source, pathspecs); err != nil {
+		return nil, err
+	}
+	if d.staged {
+		if staged, err = s.stagedFiles(r, index, pathspecs); err != nil {
+			return nil, err
+		}
+	}
+	return staged, s.submodules(r, d, index.submodules)
+}
+
+// overwrittenBy adds the untracked files that stand in the place of a commit's.
+func (s *search) overwrittenBy(r *repository, commit string, pathspecs []string) error {
+	if commit == "" || commit == "HEAD" {
+		return nil
+	}
+	tree := r.resolve(commit + "^{tree}")
+	if tree == "" {
+		return nil
+	}
+	differences, err := r.compareIndex(tree, pathspecs)
+	for _, diff := range differences {
+		if diff.status == "D" { // The index lacks it.
 			s.overwritten(r, diff.name)
 		}
 	}
-	var refs []Ref
-	for _, diff := range staged {
+	return err
+}
+
+// stagedFiles adds the files that have staged changes, and returns the versions that only the index holds.
+func (s *search) stagedFiles(r *repository, index indexState, pathspecs []string) (refs []Ref, err error) {
+	head := cmp.Or(r.resolve("HEAD^{tree}"), emptyTrees[r.objectFormat()])
+	differences, err := r.compareIndex(head, pathspecs)
+	for _, diff := range differences {
 		s.overwritten(r, diff.name)
 		_, changedAgain := slices.BinarySearch(index.changed, diff.name)
 		if changedAgain && diff.mode != submoduleMode && slices.Contains([]string{"A", "M", "T"}, diff.status) {
 			refs = append(refs, Ref{Kind: Staged, Name: filepath.Join(r.top, diff.name), Object: diff.object})
 		}
 	}
-	return refs, s.submodules(r, d, index.submodules)
+	return refs, err
 }
 
 // overwritten adds what git removes to write the file called name: that file, a folder in its
@@ -206,12 +208,12 @@ type indexState struct{ changed, submodules []string }
 // readIndex compares the working files with the index.
 func (r *repository) readIndex(blank string, pathspecs []string) (indexState, error) {
 	var index indexState
-	bare, err := r.withoutConfig(blank)
+	unconfigured, err := r.withoutConfig(blank)
 	if err != nil {
 		return index, err
 	}
 	list := []string{"ls-files", "-z", "--full-name", "-v", "--stage", "--modified"}
-	out, err := bare.output(slices.Concat(r.plainOptions(), list, pathspecs)...)
+	out, err := unconfigured.output(slices.Concat(r.plainOptions(), list, pathspecs)...)
 	for record := range records(out) { // TAG MODE OBJECT STAGE\tNAME
 		details, name, _ := strings.Cut(record, "\t")
 		tag, details, _ := strings.Cut(details, " ")

@@ -37,41 +37,41 @@ var subcommands = map[string]subcommand{
 func changesWith(flags ...string) func(*Discard, arguments) {
 	return func(d *Discard, a arguments) {
 		if a.has(flags...) {
-			d.changes()
+			d.addChanges()
 		}
 	}
 }
 
 func readReset(d *Discard, a arguments) {
 	if a.has("--hard", "--merge") {
-		d.changes()
+		d.addChanges()
 		d.source = a.first()
 	}
 }
 
 func readSwitch(d *Discard, a arguments) {
-	d.resetsBranch(a.value("-C", "--force-create"))
+	d.addResetBranch(a.value("-C", "--force-create"))
 	if a.has("-f", "--force", "--discard-changes") {
-		d.changes()
+		d.addChanges()
 		d.source = a.first()
 	}
 }
 
-// resetsBranch notes that a branch, if one is named, is made anew at another commit.
-func (d *Discard) resetsBranch(name string) {
+// addResetBranch notes that a branch, if one is named, is made anew at another commit.
+func (d *Discard) addResetBranch(name string) {
 	if name != "" {
 		d.branches = []string{name}
 	}
 }
 
 func readCheckout(d *Discard, a arguments) {
-	d.resetsBranch(a.value("-B"))
+	d.addResetBranch(a.value("-B"))
 	switch {
 	case len(a.afterDashes) > 0:
 		d.source, d.pathspecs = a.first(), a.afterDashes
 		d.unstaged, d.staged = true, d.source != ""
 	case len(a.operands) > 1: // The first is a commit or a path, and as the wrong one it names nothing.
-		d.changes()
+		d.addChanges()
 		d.source, d.pathspecs = a.first(), a.operands
 	case a.has("-f", "--force"):
 		readSwitch(d, a)
@@ -79,7 +79,7 @@ func readCheckout(d *Discard, a arguments) {
 	case len(a.operands) == 1:
 		d.unstaged, d.pathspecs, d.ambiguous = true, a.operands, true
 	case a.has("-p", "--patch", "--pathspec-from-file"):
-		d.changes()
+		d.addChanges()
 	}
 }
 
@@ -111,7 +111,7 @@ func readClean(d *Discard, a arguments) {
 
 func readRemove(d *Discard, a arguments) {
 	if a.has("-f", "--force") && !a.has("--cached", "-n", "--dry-run") {
-		d.changes()
+		d.addChanges()
 		d.pathspecs = a.all()
 	}
 }
@@ -142,7 +142,7 @@ func readBranch(d *Discard, a arguments) {
 	case a.has("-M", "-C") || force && a.has("-m", "--move", "-c", "--copy"):
 		d.branches = names[len(names)-1:]
 	case force:
-		d.resetsBranch(names[0])
+		d.addResetBranch(names[0])
 	}
 }
 
@@ -162,7 +162,7 @@ func readWorktree(d *Discard, a arguments) {
 	if words := a.all(); len(words) == 2 && words[0] == "remove" {
 		d.at = location{dir: absolute(d.at.dir, words[1])}
 		d.clean, d.submodules = []string{"-d", "-x", "-f", "-f"}, alsoSubmodules
-		d.changes()
+		d.addChanges()
 	}
 }
 
@@ -177,7 +177,7 @@ func readSubmodule(d *Discard, a arguments) {
 		d.clean = []string{"-d", "-x"}
 	}
 	if a.startsWith("deinit", "update") && a.has("-f", "--force") || runs("reset", "checkout", "restore") {
-		d.changes()
+		d.addChanges()
 	}
 }
 
