@@ -47,7 +47,7 @@ func (c *decider) digest() string {
 	if scripts := c.scriptsDigest(); scripts != "" {
 		names = append(names, scripts)
 	}
-	return hashOf(wire.AppendCanonical(fmt.Appendf(nil, "%q ", names), call.Arguments))
+	return digestOf(wire.AppendCanonical(fmt.Appendf(nil, "%q ", names), call.Arguments))
 }
 
 // applyAnswer settles a verdict of ask with the user's answer, or else with one that they gave earlier.

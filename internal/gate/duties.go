@@ -27,5 +27,6 @@ func (c *decider) conclude(entry audit.Entry, d Decision) Decision {
 
 // mayReachPeer reports whether a message may reach the other side after a decision.
 func (c *decider) mayReachPeer(entry audit.Entry, d Decision) bool {
-	return d.passesOrIsEdited() || d.Action == policy.Ask && c.options.ClientAsks || entry.Outbound && c.options.CannotWithhold
+	return d.passesOrIsEdited() || d.Action == policy.Ask && c.options.ClientAsks ||
+		entry.Outbound && c.options.CannotWithhold
 }

@@ -57,7 +57,7 @@ func (c *decider) countMasks(texts wire.TextList, spans []policy.Span) []audit.R
 		isGuessable := span.Class == scan.Personal || span.Class == scan.Field
 		if c.policy.Settings().LogHashes && !isGuessable && counts[i].Count <= audit.MaxHashes {
 			secret := texts.Value(span.Text).Bytes()[span.Start:span.End]
-			counts[i].Hashes = append(counts[i].Hashes, hashOf(secret))
+			counts[i].Hashes = append(counts[i].Hashes, digestOf(secret))
 		}
 	}
 	return counts

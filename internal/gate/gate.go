@@ -81,7 +81,7 @@ func (g *Gate) IsOwnID(id wire.Value) bool { return bytes.HasPrefix(id.Bytes(), 
 
 func (g *Gate) idPrefix() string { return "mcpwall-" + g.connection + "-" }
 
-func hashOf(text []byte) string {
+func digestOf(text []byte) string {
 	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:])
 }

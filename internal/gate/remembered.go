@@ -26,7 +26,7 @@ func (c *decider) answerKeys(v policy.Verdict) []answerKey {
 
 // answerKey holds the content of the call's scripts too, so that an answer does not outlast a change to them.
 func (c *decider) answerKey(ruleID, subject string) answerKey {
-	return answerKey{ruleID, hashOf([]byte(subject + c.scriptsDigest())), c.call.Method, c.call.Tool}
+	return answerKey{ruleID, digestOf([]byte(subject + c.scriptsDigest())), c.call.Method, c.call.Tool}
 }
 
 // rememberedAnswer looks for an answer that the user has asked us to remember. A yes covers one

@@ -50,7 +50,7 @@ func (c *decider) expectLaterRound(result wire.Value, to RequestInfo) {
 	}
 }
 
-func roundName(digest string, state wire.Value) string { return digest + hashOf(state.Bytes()) }
+func roundName(digest string, state wire.Value) string { return digest + digestOf(state.Bytes()) }
 
 // takeAnswer returns the answer that a call carries, and the call as it was before we asked.
 func (c *decider) takeAnswer(m *wire.Message) (*wire.Message, answer) {

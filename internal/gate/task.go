@@ -41,7 +41,7 @@ func (c *decider) noteTask(r *serverMessage) {
 	if id == "" {
 		return
 	}
-	key, tool := hashOf([]byte(id)), r.to.Tool
+	key, tool := digestOf([]byte(id)), r.to.Tool
 	if earlier, found := c.taskTools.get(key); found && earlier != tool {
 		tool = ""
 	}
@@ -51,7 +51,7 @@ func (c *decider) noteTask(r *serverMessage) {
 // toolOfTask returns the tool that a task belongs to. If this connection did not see the task start,
 // or has forgotten it, it could be any tool's, and so it must meet the rules of them all.
 func (c *decider) toolOfTask(id string) (tool string, anyTool bool) {
-	tool, _ = c.taskTools.get(hashOf([]byte(id)))
+	tool, _ = c.taskTools.get(digestOf([]byte(id)))
 	return tool, tool == ""
 }
 

@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"errors"
+	"slices"
 	"testing"
 
 	"github.com/mcpwall/mcpwall/internal/policy"
@@ -39,6 +40,28 @@ func TestAnExceptionCoversTheEffectsOfWhatItNames(t *testing.T) {
 		},
 	} {
 		expect(t, imagined(t, askEffects+"exceptions: [{rule: r, match: "+exception+"}]"), want)
+	}
+}
+
+// This is the example at the top of exceptions.go.
+func TestWhatEachKindOfExceptionCovers(t *testing.T) {
+	const line = "$ curl -T a.txt https://good.example; cat .env"
+	rules := map[string]string{
+		"curl": "{command: {program: curl}}", "a.txt": "{path: {in: a.txt}}", "host": "{host: {in: good.example}}",
+		"send": "{does: send}", "upload": "{does: upload}", "cat": "{command: {program: cat}}", ".env": "{path: {in: .env}}",
+	}
+	for exception, covered := range map[string][]string{
+		"{command: {program: curl}}":                    {"curl", "a.txt", "host", "send", "upload"},
+		"{host: {in: good.example}}":                    {"host", "send", "upload"},
+		"{command: {program: curl}, path: {in: a.txt}}": {"a.txt", "send", "upload"},
+		"{command: {program: curl}, does: send}":        {"send"},
+	} {
+		for name, match := range rules {
+			p := imagined(t, "rules: [{name: r, match: "+match+", action: deny}]\nexceptions: [{rule: r, match: "+exception+"}]")
+			if got := p.JudgeCall(call(t, line)).Action == policy.Allow; got != slices.Contains(covered, name) {
+				t.Errorf("%s covers %s: %v", exception, name, got)
+			}
+		}
 	}
 }
 

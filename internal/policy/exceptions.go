@@ -1,5 +1,17 @@
 package policy
 
+// This file works out what a deny or ask rule no longer sees because of its exceptions.
+//
+// An exception takes single items out of the rule's view, so that it cannot excuse the rest of a call.
+// Take "curl -T a.txt https://good.example; cat .env". What an exception covers depends on what it names:
+//
+//	command: curl                   curl, a.txt, the host, and the effects of curl
+//	host: good.example              the host, and the effects of curl, since that is its only host
+//	command: curl and path: a.txt   a.txt, and the effects of curl, since that is its only path
+//	command: curl and does: send    only that effect of curl
+//
+// None of them covers cat or .env.
+
 import (
 	"slices"
 
@@ -43,14 +55,14 @@ func (j *callJudge) addExceptedItems(exception *Condition, excepted itemSet) {
 	others := slices.DeleteFunc(slices.Clone(exception.Items), isEffectMatcher)
 	namesEffects := len(others) < len(exception.Items)
 	covered := j.coveredItems(others, matched)
-	withOperands := j.coveredByOperands(others, covered)
+	byOperands := j.coveredByOperands(others, covered)
 	keepsEffect := itemSet{}
 	for i, it := range j.items() {
 		switch {
 		case it.Kind != item.EffectKind:
 		case namesEffects && !matched[i]:
 			keepsEffect[it.Cause] = true
-		case covered[it.Cause], withOperands[commandOf(it)]:
+		case covered[it.Cause], byOperands[it.Cause], it.Item.Kind() == item.ToolKind && byOperands[item.NoCommand]:
 			excepted[i] = true
 		}
 	}
@@ -113,15 +125,6 @@ func (j *callJudge) coveredByOperands(matchers []match.Matcher, covered itemSet)
 		commands[it.Item.OperandOf()] = covered[i] && (allSoFar || !seen)
 	}
 	return commands
-}
-
-// commandOf returns the key in coveredByOperands for the command or tool that has an effect. For the
-// effect of a path or a table it returns one that is never there.
-func commandOf(effect match.Item) int {
-	if effect.Item.Kind() == item.ToolKind {
-		return item.NoCommand
-	}
-	return effect.Cause
 }
 
 // certainMatches returns the items that an exception's matchers certainly hold for, and reports

@@ -175,7 +175,7 @@ outbound_rules:
 			t.Errorf("%s: got %q, want %q", c.reply.Tool, got, c.want)
 		}
 	}
-	if p.Layers[0].Layer.Scanner != p.Layers[1].Layer.Scanner {
+	if p.Layers[0].Compiled.Scanner != p.Layers[1].Compiled.Scanner {
 		t.Error("layers that agree on secrets each scan for themselves")
 	}
 }

@@ -57,7 +57,7 @@ func nameMatcher(pattern string) (func(string) bool, error) {
 	if pattern == "" {
 		return func(string) bool { return true }, nil
 	}
-	glob, err := match.Name(pattern)
+	glob, err := match.NewNameGlob(pattern)
 	if err != nil {
 		return nil, err
 	}

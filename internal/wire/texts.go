@@ -148,8 +148,8 @@ func (w *walker) walkMember(object, name, value Value, at place) {
 // keyOf returns what says most about a member: its name, or in {"name": N, "value": …} the N.
 func keyOf(object, name Value) Value {
 	if bytes.EqualFold(name.Bytes(), []byte("value")) {
-		for _, label := range [...]string{"name", "Name", "key", "Key"} {
-			if key := object.Get(label); key.Kind() == String {
+		for _, sibling := range [...]string{"name", "Name", "key", "Key"} {
+			if key := object.Get(sibling); key.Kind() == String {
 				return key
 			}
 		}

@@ -32,7 +32,7 @@ func (s *labelStore) follow(e *audit.Entry, p *load.Result) {
 		return
 	}
 	for _, layer := range p.Layers {
-		for _, l := range layer.Layer.Labels {
+		for _, l := range layer.Compiled.Labels {
 			if e.Outbound && l.ReplyConditions != nil && slices.Contains(e.Labels, l.Name) {
 				s.put(label.Label{Name: l.Name, Server: e.Server, Tool: e.Tool, Reply: true}, l.Lifetime)
 			}

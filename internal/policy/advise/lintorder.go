@@ -77,7 +77,7 @@ func (l *linter) checkOrder(rule *policy.Rule, above []*policy.Rule) {
 // checkAllowAgainstOtherFiles finds an allow rule that was meant to be an exception.
 // own is the index of the rule's file in the layer.
 func (l *linter) checkAllowAgainstOtherFiles(rule *policy.Rule, own int) {
-	files := l.layer.Layer.Files
+	files := l.layer.Compiled.Files
 	for i, file := range files {
 		overrides := files[own].UsedBy == policy.UsedByProject && file.UsedBy == policy.UsedByOwner
 		if rule.Action != policy.Allow || i == own || overrides {

@@ -47,7 +47,7 @@ func (l *loader) assemble() error {
 	whole := policy.Spec{
 		Env:           l.machine,
 		LogScanner:    l.scanner(SecretSpec{Builtin: true, Patterns: patternsOf(files)}),
-		Digest:        digest(files, strconv.FormatBool(trusted))[:12],
+		Digest:        digestOfFiles(files, strconv.FormatBool(trusted))[:12],
 		ExceptionFile: r.exceptionFile(needsTrust),
 	}
 	for _, spec := range specs {
@@ -56,7 +56,7 @@ func (l *loader) assemble() error {
 			return err
 		}
 		r.Layers = append(r.Layers, layer)
-		whole.Layers = append(whole.Layers, layer.Layer)
+		whole.Layers = append(whole.Layers, layer.Compiled)
 	}
 
 	if level := r.Sources.LogLevel; level != "" {

@@ -26,7 +26,7 @@ type File struct {
 	Labels          []*policy.Label
 
 	realPath      string // Name with its links followed
-	checksum      string
+	digest        string
 	extends       []*File
 	values        Values
 	limits        []policy.Limit
@@ -96,16 +96,16 @@ func RulesByName(files []*File) map[string][]*policy.Rule {
 	return named
 }
 
-// digest identifies the content of some files, and a further text.
-func digest(files []*File, text string) string {
+// digestOfFiles identifies the content of some files, and a further text.
+func digestOfFiles(files []*File, text string) string {
 	all := []byte(text)
 	for _, f := range files {
-		all = append(all, f.checksum...)
+		all = append(all, f.digest...)
 	}
-	return checksum(all)
+	return digestOf(all)
 }
 
-func checksum(data []byte) string {
+func digestOf(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:])
 }

@@ -41,7 +41,7 @@ func (c *fileCompiler) labels(written []config.Label) []*policy.Label {
 func (l *loader) attachLabels(layer *Layer) error {
 	var known []string
 	for _, earlier := range l.result.Layers {
-		for _, label := range earlier.Layer.Labels {
+		for _, label := range earlier.Compiled.Labels {
 			known = append(known, label.Name)
 		}
 	}
@@ -50,7 +50,7 @@ func (l *loader) attachLabels(layer *Layer) error {
 		for _, label := range f.Labels {
 			known = append(known, label.Name)
 			if !slices.Contains(taken, label.Name) {
-				layer.Layer.Labels = append(layer.Layer.Labels, label)
+				layer.Compiled.Labels = append(layer.Compiled.Labels, label)
 			}
 		}
 	}

@@ -1,14 +1,10 @@
 package load
 
 import (
-	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/mcpwall/mcpwall/internal/policy"
-	"github.com/mcpwall/mcpwall/internal/policy/config"
 	"github.com/mcpwall/mcpwall/internal/scan"
-	"github.com/mcpwall/mcpwall/rules"
 )
 
 // A LayerSpec says what goes into a layer.
@@ -23,9 +19,9 @@ type LayerSpec struct {
 
 // A Layer is a policy.Layer, and what it was made from. Package policy says which layers there are.
 type Layer struct {
-	Spec  LayerSpec
-	Layer *policy.Layer
-	// Files is in the order of Layer.Files.
+	Spec     LayerSpec
+	Compiled *policy.Layer
+	// Files is in the order of Compiled.Files.
 	Files      []*File
 	Exceptions map[*policy.Rule][]*Exception
 	Secrets    SecretSpec
@@ -34,7 +30,7 @@ type Layer struct {
 func (l *loader) buildLayer(spec LayerSpec) (*Layer, error) {
 	layer := &Layer{
 		Spec: spec,
-		Layer: &policy.Layer{
+		Compiled: &policy.Layer{
 			Managed:      spec.Managed,
 			Exceptions:   map[*policy.Rule][]*policy.Condition{},
 			CallDefault:  spec.Values.defaultRule(DefaultAction),
@@ -44,16 +40,17 @@ func (l *loader) buildLayer(spec LayerSpec) (*Layer, error) {
 		Exceptions: map[*policy.Rule][]*Exception{},
 	}
 	if spec.Values.isTrue(UndoEnabled) {
-		layer.Layer.UnsavedLoss = unsavedLossRule(spec.Values[UndoEnabled].Origin)
+		layer.Compiled.UnsavedLoss = unsavedLossRule(spec.Values[UndoEnabled].Origin)
 	}
 	if err := l.attachLabels(layer); err != nil {
 		return nil, err
 	}
 	for _, f := range layer.Files {
 		usedBy := spec.usedBy(f)
-		layer.Layer.Files = append(layer.Layer.Files, policy.File{UsedBy: usedBy, Rules: f.Rules, ReplyRules: f.Outbound})
+		file := policy.File{UsedBy: usedBy, Rules: f.Rules, ReplyRules: f.Outbound}
+		layer.Compiled.Files = append(layer.Compiled.Files, file)
 		if usedBy != policy.UsedByProject || !spec.Untrusted {
-			layer.Layer.Tools = append(layer.Layer.Tools, f.tools...)
+			layer.Compiled.Tools = append(layer.Compiled.Tools, f.tools...)
 		}
 		if err := l.attachExceptions(layer, f); err != nil {
 			return nil, err
@@ -61,7 +58,7 @@ func (l *loader) buildLayer(spec LayerSpec) (*Layer, error) {
 	}
 	var err error
 	layer.Secrets, err = spec.secrets()
-	layer.Layer.Scanner = l.scanner(layer.Secrets)
+	layer.Compiled.Scanner = l.scanner(layer.Secrets)
 	return layer, err
 }
 
@@ -89,84 +86,4 @@ func (spec LayerSpec) usedBy(f *File) policy.UsedBy {
 		return policy.UsedByBoth
 	}
 	return policy.UsedByOwner
-}
-
-// filesNarrowedBy returns the files whose rules the exceptions of f can name. A pack reaches only
-// itself and what it extends, and the owner's files do not reach the project's. A shared file cannot
-// switch off the rules of a file that extends it.
-func (layer *Layer) filesNarrowedBy(f *File) []*File {
-	files := layer.Spec.OwnerFiles
-	if f.IsPack() {
-		files = withExtended(f)
-	} else if layer.Spec.usedBy(f) == policy.UsedByProject {
-		files = layer.Files
-	}
-	return slices.DeleteFunc(slices.Clone(files), func(other *File) bool {
-		return other != f && slices.Contains(withExtended(other), f)
-	})
-}
-
-// attachExceptions hands a file's exceptions to the rules that they name.
-func (l *loader) attachExceptions(layer *Layer, f *File) error {
-	if len(f.Exceptions) == 0 {
-		return nil
-	}
-	known, managed := RulesByName(layer.filesNarrowedBy(f)), RulesByName(l.result.ManagedFiles)
-	if rule := layer.Layer.UnsavedLoss; rule != nil {
-		known[rule.Name] = append(known[rule.Name], rule)
-	}
-	for _, e := range f.Exceptions {
-		name := e.Written.Rule
-		named := known[name.Value]
-		if err := l.spend(len(named) * len(e.Conditions) * bytesPerEntry); err != nil {
-			return f.errorAt(name.Line, err)
-		}
-		e.Rules = named
-		for _, rule := range named {
-			layer.Exceptions[rule] = append(layer.Exceptions[rule], e)
-			layer.Layer.Exceptions[rule] = append(layer.Layer.Exceptions[rule], e.Conditions...)
-		}
-		switch {
-		case len(named) > 0:
-			if err := checkException(e, named); err != nil {
-				return f.errorAt(e.Written.Line, err)
-			}
-		case name.Value == policy.UnsavedLossRule: // Undo is off, so there is nothing to narrow.
-		case layer.Spec.Untrusted:
-			// An untrusted file's exceptions cannot loosen the user's layer anyway. Trusting the file reports it.
-		case !layer.Spec.Managed && len(managed[name.Value]) > 0:
-			l.warn("%s: the exception has no effect, because %q is a rule of the managed file", e.Origin, name.Value)
-		default:
-			hint := suggestRule(name.Value, slices.Sorted(maps.Keys(known)))
-			return f.errorAt(name.Line, fmt.Errorf("no inherited rule is named %q; %s", name.Value, hint))
-		}
-	}
-	return nil
-}
-
-// checkException refuses conditions on a call's content where none of the rules ever sees that.
-func checkException(e *Exception, named []*policy.Rule) error {
-	needsContent := slices.ContainsFunc(e.Conditions, func(c *policy.Condition) bool { return !c.OnlyScope() })
-	seesContent := func(r *policy.Rule) bool { return r.ReplyConditions == nil && r.Action != policy.Hide }
-	if needsContent && !slices.ContainsFunc(named, seesContent) {
-		return fmt.Errorf("%q is an outbound or hide rule, so its exceptions match by server, tool and method only",
-			named[0].Name)
-	}
-	return nil
-}
-
-// suggestRule says what to do about an exception to a rule that is not among the known ones.
-func suggestRule(name string, known []string) string {
-	for _, pack := range append([]string{DefaultPack}, rules.Names()...) {
-		data, _ := rules.Pack(pack)
-		doc, err := config.Parse(pack, config.WithoutTests(data))
-		if err != nil {
-			continue
-		}
-		if slices.ContainsFunc(doc.Rules, func(r config.Rule) bool { return r.Name.Value == name }) ||
-			slices.ContainsFunc(doc.Outbound, func(r config.Outbound) bool { return r.Name.Value == name }) {
-			return fmt.Sprintf("it is in the pack %s, so add \"extends: %s\"", pack, pack)
-		}
-	}
-	return config.Suggest(name, known)
 }

@@ -4,9 +4,9 @@ package load
 
 import "github.com/mcpwall/mcpwall/internal/policy/config"
 
-// parsedPack returns what config.Parse makes of the text with this checksum, if that is a pack
+// parsedPack returns what config.Parse makes of the text with this digest, if that is a pack
 // without its tests. Parsing the default pack would be a fifth of a hook's whole run. A pack that
-// has been edited since has another checksum, and is parsed like any file.
+// has been edited since has another digest, and is parsed like any file.
 func parsedPack(sum string) *config.Document {
 	switch sum {
 	case "ad3af6e429f5ed94816e141ba87ce34f790a5c90c93d03926e45ba0ff81ad378": // default

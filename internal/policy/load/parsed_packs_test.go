@@ -22,9 +22,9 @@ package load
 
 import "github.com/mcpwall/mcpwall/internal/policy/config"
 
-// parsedPack returns what config.Parse makes of the text with this checksum, if that is a pack
+// parsedPack returns what config.Parse makes of the text with this digest, if that is a pack
 // without its tests. Parsing the default pack would be a fifth of a hook's whole run. A pack that
-// has been edited since has another checksum, and is parsed like any file.
+// has been edited since has another digest, and is parsed like any file.
 func parsedPack(sum string) *config.Document {
 	switch sum {
 `
@@ -36,11 +36,11 @@ func TestParsedPacksAreCurrent(t *testing.T) {
 		text = config.WithoutTests(text)
 		doc, err := config.Parse(name, text)
 		must(t, err)
-		if !*update && !reflect.DeepEqual(parsedPack(checksum(text)), doc) {
+		if !*update && !reflect.DeepEqual(parsedPack(digestOf(text)), doc) {
 			t.Errorf("pack %s has changed; run go generate ./internal/policy/load", name)
 		}
-		if !strings.Contains(source, checksum(text)) {
-			source += fmt.Sprintf("case %q: // %s\nreturn %s\n", checksum(text), name, literal(reflect.ValueOf(doc), true))
+		if !strings.Contains(source, digestOf(text)) {
+			source += fmt.Sprintf("case %q: // %s\nreturn %s\n", digestOf(text), name, literal(reflect.ValueOf(doc), true))
 		}
 	}
 	if *update {

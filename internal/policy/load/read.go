@@ -26,12 +26,12 @@ const (
 
 // A reader finds and parses policy files.
 type reader struct {
-	env       *paths.Env
-	withTests bool
-	files     []*File // those that have been read, each after what it extends
-	reading   []*File // those whose `extends` are being read
-	bytesRead int
-	snapshots []snapshot
+	env        *paths.Env
+	withTests  bool
+	files      []*File // those that have been read, each after what it extends
+	unfinished []*File // those whose `extends` are being read
+	bytesRead  int
+	snapshots  []snapshot
 }
 
 // readNamed reads the pack of that name, or else the file at that path from dir.
@@ -116,9 +116,9 @@ func (r *reader) snapshot(path string) (snapshot, error) {
 // parseOnce parses f and what it extends, unless that has been done.
 func (r *reader) parseOnce(f *File, data []byte) (*File, error) {
 	isSame := func(other *File) bool { return other.realPath == f.realPath }
-	if i := slices.IndexFunc(r.reading, isSame); i >= 0 {
+	if i := slices.IndexFunc(r.unfinished, isSame); i >= 0 {
 		var cycle strings.Builder
-		for _, member := range r.reading[i:] {
+		for _, member := range r.unfinished[i:] {
 			cycle.WriteString(member.Name + " extends ")
 		}
 		return nil, fmt.Errorf("a cycle: %s%s; remove one of these", &cycle, f.Name)
@@ -126,8 +126,8 @@ func (r *reader) parseOnce(f *File, data []byte) (*File, error) {
 	if i := slices.IndexFunc(r.files, isSame); i >= 0 {
 		return r.files[i], nil
 	}
-	f.checksum = checksum(data)
-	f.Doc = parsedPack(f.checksum)
+	f.digest = digestOf(data)
+	f.Doc = parsedPack(f.digest)
 	if f.Doc == nil {
 		var err error
 		f.Doc, err = config.Parse(f.Name, data)
@@ -146,11 +146,11 @@ func (r *reader) readExtended(f *File) error {
 	if len(f.Doc.Extends) > maxFiles {
 		return f.errorAt(f.Doc.Extends[maxFiles].Line, fmt.Errorf("a file may extend at most %d others", maxFiles))
 	}
-	r.reading = append(r.reading, f)
-	defer func() { r.reading = r.reading[:len(r.reading)-1] }()
+	r.unfinished = append(r.unfinished, f)
+	defer func() { r.unfinished = r.unfinished[:len(r.unfinished)-1] }()
 	for _, name := range f.Doc.Extends {
 		// Windows signs in to a share, with the user's password hash, merely to look at it.
-		if isShare(name.Value) && filepath.Base(r.reading[0].Name) == ProjectFileName {
+		if isShare(name.Value) && filepath.Base(r.unfinished[0].Name) == ProjectFileName {
 			const refusal = "a project file cannot extend a file on a network share; copy it into the project"
 			return f.errorAt(name.Line, errors.New(refusal))
 		}

@@ -85,7 +85,7 @@ func (c *fileCompiler) programGlobs(written config.Text) []match.Glob {
 	}
 	globs := make([]match.Glob, len(patterns))
 	for i, pattern := range patterns {
-		globs[i], err = match.Value(pattern)
+		globs[i], err = match.NewPathGlob(pattern)
 		c.check(written.Line, err)
 	}
 	return globs

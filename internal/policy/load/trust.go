@@ -51,7 +51,7 @@ func (l *loader) checkTrust(needsTrust bool) *ProjectFile {
 		project.key = filepath.Join(dir, ProjectFileName)
 	}
 	// Packs are left out, because a new release of mcpwall should not end the trust.
-	project.digest = digest(slices.DeleteFunc(slices.Clone(files), (*File).IsPack), "")
+	project.digest = digestOfFiles(slices.DeleteFunc(slices.Clone(files), (*File).IsPack), "")
 	if !needsTrust || l.result.Sources.AssumeTrust {
 		project.Applies = true
 		return project

@@ -59,7 +59,7 @@ func NewPattern(glob string, env *paths.Env) (*Pattern, error) {
 		return nil, err
 	}
 	m := &Pattern{env: env, negated: negated, anchored: paths.IsRooted(substituted)}
-	m.text, err = Value(substituted)
+	m.text, err = NewPathGlob(substituted)
 	if err != nil && !isBackslashed(body) {
 		return nil, err
 	}

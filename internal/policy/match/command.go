@@ -51,14 +51,14 @@ func programGlob(pattern string) (Glob, error) {
 	if strings.ContainsAny(pattern, "/ ") {
 		return Glob{}, fmt.Errorf("program %q can never match: give its bare name, and use subcommand", pattern)
 	}
-	return Name(strings.TrimSuffix(strings.ToLower(pattern), ".exe"))
+	return NewNameGlob(strings.TrimSuffix(strings.ToLower(pattern), ".exe"))
 }
 
 func wordGlob(pattern string) (Glob, error) {
 	if len(pattern) > 1 && pattern[0] == '-' {
 		return Glob{}, fmt.Errorf("%q is a flag: put it in flags", pattern)
 	}
-	return Name(pattern)
+	return NewNameGlob(pattern)
 }
 
 func checkFlag(flag string) (string, error) {

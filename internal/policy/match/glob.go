@@ -9,12 +9,12 @@ import (
 // A Glob matches whole strings. The zero Glob matches nothing.
 type Glob struct {
 	negated bool
-	names   []namePattern // of a Name
-	paths   []segments    // of a Value
+	names   []namePattern // from NewNameGlob
+	paths   []segments    // from NewPathGlob
 }
 
-// Name compiles a pattern for a name, in which * matches anything, slashes too.
-func Name(pattern string) (Glob, error) {
+// NewNameGlob compiles a pattern for a name, in which * matches anything, slashes too.
+func NewNameGlob(pattern string) (Glob, error) {
 	alternatives, negated, err := parseGlob(pattern)
 	g := Glob{negated: negated, names: make([]namePattern, len(alternatives))}
 	for i, alternative := range alternatives {
@@ -23,8 +23,8 @@ func Name(pattern string) (Glob, error) {
 	return g, err
 }
 
-// Value compiles a pattern for text with slashes: * stops at one, ** does not, and X/** includes X.
-func Value(pattern string) (Glob, error) {
+// NewPathGlob compiles a pattern for text with slashes: * stops at one, ** does not, and X/** includes X.
+func NewPathGlob(pattern string) (Glob, error) {
 	alternatives, negated, err := parseGlob(pattern)
 	g := Glob{negated: negated}
 	for _, alternative := range alternatives {

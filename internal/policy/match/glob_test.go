@@ -44,18 +44,18 @@ func TestGlobs(t *testing.T) {
 		{"**.pem", "a/b.pem", true, true},
 		{"https://*.example.com/**", "https://evil.test/.example.com/", true, false},
 	} {
-		if got := must(Name(row.pattern)).Match(row.text); got != row.name {
-			t.Errorf("Name(%q).Match(%q) = %v", row.pattern, row.text, got)
+		if got := must(NewNameGlob(row.pattern)).Match(row.text); got != row.name {
+			t.Errorf("NewNameGlob(%q).Match(%q) = %v", row.pattern, row.text, got)
 		}
-		if got := must(Value(row.pattern)).Match(row.text); got != row.value {
-			t.Errorf("Value(%q).Match(%q) = %v", row.pattern, row.text, got)
+		if got := must(NewPathGlob(row.pattern)).Match(row.text); got != row.value {
+			t.Errorf("NewPathGlob(%q).Match(%q) = %v", row.pattern, row.text, got)
 		}
 	}
 }
 
 func TestBadGlobs(t *testing.T) {
 	for _, pattern := range []string{"[a", "{a,b", `a\`, strings.Repeat("{a,b}", 60)} {
-		if _, err := Name(pattern); err == nil {
+		if _, err := NewNameGlob(pattern); err == nil {
 			t.Errorf("%q compiled", pattern)
 		}
 	}
@@ -76,7 +76,7 @@ func TestValueAgreesWithDoublestar(t *testing.T) {
 		pattern := some("a", "b", "*", "**", "a*", "*b", "a*b", "*a*", "?", "[ab]b", "{a,b/a}") + "/" + some("a", "?b")
 		text := some("a", "b", "ab", ".a", "aab") + "/" + some("a", "ab")
 		want := doublestar.MatchUnvalidated(pattern, text)
-		if got := must(Value(pattern)).Match(text); got != want {
+		if got := must(NewPathGlob(pattern)).Match(text); got != want {
 			t.Fatalf("%q on %q: got %v", pattern, text, got)
 		}
 		if want {
@@ -94,7 +94,7 @@ func FuzzGlob(f *testing.F) {
 		if len(pattern) > 64 || !utf8.ValidString(text) {
 			t.Skip()
 		}
-		for _, compile := range []func(string) (Glob, error){Name, Value} {
+		for _, compile := range []func(string) (Glob, error){NewNameGlob, NewPathGlob} {
 			if g, err := compile(pattern); err == nil {
 				g.Match(text)
 			}
@@ -102,7 +102,7 @@ func FuzzGlob(f *testing.F) {
 				t.Fatalf("the quoted form of %q is not literal", text)
 			}
 		}
-		if g, err := Value(pattern); err == nil && float64(len(g.paths)) > Alternatives(strings.TrimPrefix(pattern, "!")) {
+		if g, err := NewPathGlob(pattern); err == nil && float64(len(g.paths)) > Alternatives(strings.TrimPrefix(pattern, "!")) {
 			t.Fatalf("%q has %d plain patterns, which is past its bound", pattern, len(g.paths))
 		}
 		if _, _, err := parseGlob(pattern); err == nil && newSegments(pattern).match(text) && !patternBloom(pattern).within(pathBloom(text)) {

@@ -50,14 +50,14 @@ func newHostPattern(written string) (p hostPattern, err error) {
 		return p, fmt.Errorf(`bad host %q: write a name, an address or a range, such as "*.example.com" or `+
 			`10.0.0.0/8, without scheme, port or path`, written)
 	}
-	labels := strings.Split(strings.TrimRight(strings.ToLower(body), "."), ".")
-	for i, label := range labels {
-		isInternational := strings.ContainsFunc(label, func(r rune) bool { return r > '~' })
-		if isInternational && !strings.ContainsAny(label, globCharacters) {
-			labels[i] = intent.HostName(label)
+	parts := strings.Split(strings.TrimRight(strings.ToLower(body), "."), ".")
+	for i, part := range parts {
+		isInternational := strings.ContainsFunc(part, func(r rune) bool { return r > '~' })
+		if isInternational && !strings.ContainsAny(part, globCharacters) {
+			parts[i] = intent.HostName(part)
 		}
 	}
-	p.name, err = Name(strings.Join(labels, "."))
+	p.name, err = NewNameGlob(strings.Join(parts, "."))
 	return p, err
 }
 

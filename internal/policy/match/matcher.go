@@ -15,7 +15,8 @@ import (
 type Mode bool
 
 const (
-	// Any is for deny and ask rules. One reading is enough, and what is unknown is outside every not_in.
+	// Any is for deny and ask rules. One reading is enough. What is unknown is outside every not_in,
+	// but does not by itself match an `in`, or every "cat $FILE" would be refused.
 	Any Mode = false
 	// All is for allow rules and exceptions. Every reading has to match, and what is unknown never does.
 	All Mode = true

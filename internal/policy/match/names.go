@@ -16,24 +16,26 @@ type Names struct {
 
 // NewNames compiles a list of globs. It returns nil for an empty list.
 func NewNames(patterns []string) (*Names, error) {
-	globs, err := compileEach(patterns, nameGlob)
+	globs, err := compileEach(patterns, checkedNameGlob)
 	if globs == nil {
 		return nil, err
 	}
 	loose := sync.OnceValue(func() []Glob {
 		// The patterns have been checked, and are still valid with other letters.
-		globs, _ := compileEach(patterns, func(pattern string) (Glob, error) { return Name(underscored(pattern)) })
+		globs, _ := compileEach(patterns, func(pattern string) (Glob, error) {
+			return NewNameGlob(underscored(pattern))
+		})
 		return globs
 	})
 	return &Names{Patterns: patterns, globs: globs, loose: loose}, nil
 }
 
-func nameGlob(pattern string) (Glob, error) {
+func checkedNameGlob(pattern string) (Glob, error) {
 	if strings.Contains(pattern, "|") || strings.Contains(pattern, ", ") || strings.HasPrefix(pattern, "^") {
 		const hint = `write "{a,b}" or [a, b] for several`
 		return Glob{}, fmt.Errorf("%q is read as a glob, and would match no such name; %s", pattern, hint)
 	}
-	return Name(pattern)
+	return NewNameGlob(pattern)
 }
 
 // Match reports whether one of the globs matches name.

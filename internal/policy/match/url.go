@@ -38,9 +38,9 @@ func newURLPattern(written string) (urlPattern, error) {
 	if below == "" {
 		below = "*"
 	}
-	schemeGlob, schemeErr := Name(scheme)
-	hostGlob, hostErr := Name(host)
-	pathGlob, pathErr := Name("/" + below)
+	schemeGlob, schemeErr := NewNameGlob(scheme)
+	hostGlob, hostErr := NewNameGlob(host)
+	pathGlob, pathErr := NewNameGlob("/" + below)
 	return urlPattern{schemeGlob, hostGlob, pathGlob}, cmp.Or(schemeErr, hostErr, pathErr)
 }
 
