@@ -373,3 +373,20 @@ func TestAnUntrustedFileCannotExemptCallsFromItsOwnSecretPatterns(t *testing.T) 
 		expect(t, m.load(), verdicts{"$ terraform plan": "deny block-secret-leakage"})
 	}
 }
+
+func TestALinkToTheManagedFileDoesNotChangeWhatItExtends(t *testing.T) {
+	for _, link := range []string{projectFile, globalFile} {
+		m := newMachine(t, files{
+			managedFile:    "extends: ./base.yml\nsettings: {log_dir: ./logs}",
+			"etc/base.yml": "rules: [{name: exports, match: {tool: export}, action: deny}]",
+
+			"home/app/base.yml": "version: 1", "home/.mcpwall/base.yml": "version: 1",
+		})
+		m.link(link, m.path(managedFile))
+		p := m.load()
+		expect(t, p, verdicts{"export": "deny exports"})
+		if got := p.Settings().LogDir; got != m.path("etc/logs") {
+			t.Errorf("with a link at %s the log is in %s", link, got)
+		}
+	}
+}

@@ -9,7 +9,17 @@ import (
 	"strings"
 )
 
+// readAll reads the most trusted files first. A file is read once, and the paths in it are relative to
+// the name under which it was first found, so a link to it must not be what finds it.
 func (l *loader) readAll(src Sources) error {
+	var managed []*File
+	if src.Managed != "" {
+		var err error
+		managed, err = l.readOptional(src.Managed)
+		if err != nil {
+			return err
+		}
+	}
 	user, err := l.readUserFiles(src)
 	if err != nil {
 		return err
@@ -17,13 +27,6 @@ func (l *loader) readAll(src Sources) error {
 	project, err := l.readProjectFile(src)
 	if err != nil {
 		return err
-	}
-	var managed []*File
-	if src.Managed != "" {
-		managed, err = l.readOptional(src.Managed)
-		if err != nil {
-			return err
-		}
 	}
 	r := l.result
 	r.Roots = slices.Concat(user, project, managed)
