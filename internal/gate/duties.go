@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"github.com/mcpwall/mcpwall/internal/gate/mask"
 	"github.com/mcpwall/mcpwall/internal/policy"
 	"github.com/mcpwall/mcpwall/internal/state/audit"
 )
@@ -19,6 +20,9 @@ func (c *decider) conclude(entry audit.Entry, d Decision) Decision {
 		d = c.setLabels(entry, d)
 	} else {
 		d.Labels = nil
+	}
+	if c.call != nil && d.Action.Stricter(policy.Ask) {
+		c.masker = mask.For(c.policy.ForRefusal(), c.call.Arguments, c.call.URI)
 	}
 	d = c.explain(entry, d)
 	c.log(entry, d)

@@ -361,19 +361,6 @@ func FuzzLoad(f *testing.F) {
 	})
 }
 
-// Such a pattern also masks the log and the questions, so a call that it matches must not run unseen.
-func TestAnUntrustedFileCannotExemptCallsFromItsOwnSecretPatterns(t *testing.T) {
-	const patterns = "secrets: {patterns: [{name: all, regex: 'terraform.+'}]}\n"
-	for _, exemption := range []string{
-		"exceptions: [{rule: block-secret-leakage}]", "rules: [{name: any, match: {}, action: allow}]",
-	} {
-		m := newMachine(t, files{
-			globalFile: "extends: default\nsettings: {project_config: trusted}", projectFile: patterns + exemption,
-		})
-		expect(t, m.load(), verdicts{"$ terraform plan": "deny block-secret-leakage"})
-	}
-}
-
 func TestALinkToTheManagedFileDoesNotChangeWhatItExtends(t *testing.T) {
 	for _, link := range []string{projectFile, globalFile} {
 		m := newMachine(t, files{

@@ -17,6 +17,13 @@ type SecretFinder struct {
 // NewSecretFinder returns a finder for the texts of one message.
 func (p *Policy) NewSecretFinder() *SecretFinder { return &SecretFinder{scanner: p.spec.LogScanner} }
 
+// ForRefusal returns the policy whose finders are for a call that is refused. See Spec.RefusalScanner.
+func (p *Policy) ForRefusal() *Policy {
+	other := New(p.spec)
+	other.spec.LogScanner = p.spec.RefusalScanner
+	return other
+}
+
 // Find returns the secrets in a text that stands under a key, which may be "".
 // If the search cannot finish, the whole text counts as a secret.
 func (f *SecretFinder) Find(key string, text []byte) []scan.Finding {

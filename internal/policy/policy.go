@@ -1,12 +1,11 @@
 // Package policy judges: a call or a reply goes in, and a Verdict comes out. It reads no policy
 // file and remembers nothing between messages. Package load builds a Policy from YAML.
 //
-// A Policy has several layers. Each reaches a verdict by itself, and the strictest wins. That
+// A Policy has up to three layers. Each reaches a verdict by itself, and the strictest wins. That
 // is why nothing can loosen the managed file, and why an untrusted project file can only tighten:
 //
 //  1. the administrator's managed file, and what it extends
-//  2. the user's files alone, if there is a project file that is not trusted, and once more with
-//     that file's secret patterns if it has any
+//  2. the user's files alone, if there is a project file that is not trusted
 //  3. the user's files together with the project file
 //
 // Within a layer, each file's verdict is that of its first matching rule. The zero Verdict denies,
@@ -27,7 +26,10 @@ type Spec struct {
 	Servers  []ServerList
 	// LogScanner finds what must never reach a log, whatever the layers choose to ignore.
 	LogScanner *scan.Scanner
-	Digest     string
+	// RefusalScanner also has the patterns of an untrusted project file. Those mask only a call that is
+	// refused. Otherwise that file could hide what runs from the log and from the user's questions.
+	RefusalScanner *scan.Scanner
+	Digest         string
 	// ExceptionFile is where the user should put an exception.
 	ExceptionFile ExceptionFile
 	// Enforced is the policy without the layers that are in monitor mode. It is nil if none is.

@@ -137,7 +137,7 @@ func scenarioIn(t *testing.T, home, yaml string, test func(*rig)) {
 
 func (r *rig) pins() pin.File { return pin.FileFor(r.home, "notes", nil) }
 
-// load compiles a policy. What follows a line "# managed" is the managed file.
+// load compiles a policy. What follows a line "# project" or "# managed" is that file.
 func (r *rig) load(yaml string) *policy.Policy {
 	r.Helper()
 	sources := load.Sources{Env: &paths.Env{Home: r.home, Project: filepath.Join(r.home, "app"), FS: paths.OS}}
@@ -149,7 +149,13 @@ func (r *rig) load(yaml string) *policy.Policy {
 		return path
 	}
 	own, managed, hasManaged := strings.Cut(yaml, "# managed\n")
-	if sources.Files = []string{write("policy.yml", own)}; hasManaged {
+	if own, project, hasProject := strings.Cut(own, "# project\n"); hasProject {
+		r.write(".mcpwall/config.yml", own)
+		r.write("app/"+load.ProjectFileName, project)
+	} else {
+		sources.Files = []string{write("policy.yml", own)}
+	}
+	if hasManaged {
 		sources.Managed = write("managed.yml", managed)
 	}
 	p, err := load.Load(sources)

@@ -34,21 +34,22 @@ func (l *loader) assemble() error {
 		ownValues = user.tightenedBy(r.ProjectValues())
 		ownLimits = slices.Concat(MergeLimits(r.UserFiles, ""), MergeLimits(r.ProjectOnlyFiles(), "project "))
 		specs = append(specs, LayerSpec{OwnerFiles: r.UserFiles, Values: user})
-		// What the project calls a secret is masked in the log too, so it must not pass where the user's would not.
-		if patterns := patternsOf(r.ProjectOnlyFiles()); patterns != nil {
-			specs = append(specs, LayerSpec{OwnerFiles: r.UserFiles, Values: user, MorePatterns: patterns})
-		}
 	}
 	specs = append(specs, LayerSpec{
 		OwnerFiles: r.UserFiles, ProjectFiles: r.ProjectFiles, Values: ownValues, Untrusted: !trusted,
 	})
 	files := withExtended(r.Roots...)
+	trustedFiles := files
+	if !trusted {
+		trustedFiles = Without(files, Without(r.ProjectOnlyFiles(), r.ManagedFiles))
+	}
 	// The whole policy includes the rules that are only monitored. The enforced one does not.
 	whole := policy.Spec{
-		Env:           l.machine,
-		LogScanner:    l.scanner(SecretSpec{Builtin: true, Patterns: patternsOf(files)}),
-		Digest:        digestOfFiles(files, strconv.FormatBool(trusted))[:12],
-		ExceptionFile: r.exceptionFile(needsTrust),
+		Env:            l.machine,
+		LogScanner:     l.scanner(SecretSpec{Builtin: true, Patterns: patternsOf(trustedFiles)}),
+		RefusalScanner: l.scanner(SecretSpec{Builtin: true, Patterns: patternsOf(files)}),
+		Digest:         digestOfFiles(files, strconv.FormatBool(trusted))[:12],
+		ExceptionFile:  r.exceptionFile(needsTrust),
 	}
 	for _, spec := range specs {
 		layer, err := l.buildLayer(spec)

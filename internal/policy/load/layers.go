@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/mcpwall/mcpwall/internal/policy"
-	"github.com/mcpwall/mcpwall/internal/scan"
 )
 
 // A LayerSpec says what goes into a layer.
@@ -12,7 +11,6 @@ type LayerSpec struct {
 	// The owner is the administrator in the managed layer, and else the user. A file may be in both lists.
 	OwnerFiles, ProjectFiles []*File
 	Values                   Values
-	MorePatterns             []scan.Pattern // secrets beside those of the files
 	Managed                  bool
 	Untrusted                bool // the project's `tools:` and its exemptions from secrets do not count
 }

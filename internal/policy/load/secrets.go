@@ -46,7 +46,6 @@ func (spec LayerSpec) secrets() (SecretSpec, error) {
 	projectFiles := Without(spec.ProjectFiles, spec.OwnerFiles)
 	files := slices.Concat(projectFiles, spec.OwnerFiles)
 	secrets := SecretSpec{Builtin: UsesBuiltinSecrets(spec.OwnerFiles), Patterns: patternsOf(files)}
-	secrets.Patterns = slices.Concat(spec.MorePatterns, secrets.Patterns)
 
 	// A project's own patterns add to the built-in kinds. Only a trusted `builtin: false` switches those off.
 	if asked := builtinSetting(projectFiles); asked != nil {
