@@ -363,6 +363,7 @@ func TestPatternsThatWouldSilentlyMatchNothingAreRefused(t *testing.T) {
 func TestAPatternTakesAPathThatCannotBeReadForAMatch(t *testing.T) {
 	m := newMachine(t, files{globalFile: `rules:
   - {name: keys, match: {tool: a, arguments: {x: {pattern: /srv/key}}}, action: deny}
+  - {name: names, match: {tool: c, arguments: {x: {pattern: "**/id_rsa"}}}, action: deny}
   - {name: public, match: {tool: b, arguments: {x: {pattern: "!/srv/key"}}}, action: allow}
   - {name: rest, match: {tool: b}, action: deny}`})
 	for i := range 300 {
@@ -370,6 +371,7 @@ func TestAPatternTakesAPathThatCannotBeReadForAMatch(t *testing.T) {
 	}
 	expect(t, m.load(), verdicts{
 		`a {"x":"/srv/other"}`: "allow", `a {"x":"/srv/key\u0000/../x"}`: "deny keys", `a {"x":"./link0"}`: "deny keys",
+		`c {"x":"id_rsa\u0000"}`: "deny names", `c {"x":"./id_rsa\u0000\n"}`: "deny names", `c {"x":"some\u0000 text"}`: "allow",
 		`b {"x":"/srv/other"}`: "allow public", `b {"x":"/srv/key\u0000/../x"}`: "deny rest", `b {"x":"./link0"}`: "deny rest",
 	})
 }

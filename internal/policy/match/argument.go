@@ -83,6 +83,9 @@ func (m *Pattern) Match(text, cwd string, mode Mode) bool {
 }
 
 func (m *Pattern) match(text, cwd string, mode Mode) bool {
+	if cut, _, hasNUL := strings.Cut(text, "\x00"); hasNUL && m.match(cut, cwd, mode) == (mode == Any) {
+		return mode == Any // Some servers read the text only up to there.
+	}
 	asText := m.text.Match(text)
 	if m.path == nil {
 		return asText && (mode == Any || !strings.Contains(text+"/", "/../"))
