@@ -45,6 +45,11 @@ func (c *decider) judgeListEntry(p *policy.Policy, method string, entry wire.Val
 		return c.judgeDefinition(p, entry, reply)
 	case listTasks:
 		reply.Tool, reply.AnyTool = c.toolOfTask(entry.Get("taskId").Text())
+		if hasOutcome(entry) {
+			asResult := reply
+			asResult.Method = wire.CallTool
+			return joined(judgeReply(p, reply), judgeReply(p, asResult))
+		}
 	}
 	return judgeReply(p, reply)
 }

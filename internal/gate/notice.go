@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -40,7 +41,8 @@ func (c *decider) replacement(r *serverMessage, d Decision) []byte {
 		}
 		return wire.ErrorReply(to.ID, code, d.Notice(), nil)
 	case to.Method == wire.Initialize, to.Method == wire.Discover:
-		return wire.Splice(r.Root, c.hideTexts(r, d))
+		removals := wire.Remove(r.body, func(name string, _ wire.Value) bool { return name == "inputRequests" })
+		return wire.Splice(r.Root, append(c.hideTexts(r, d), removals...))
 	case isTaskStatus, r.createdTask() != "":
 		return wire.Splice(r.Root, append(c.hideTexts(r, d), keepOnlyTaskStatus(r.body, d.Notice())...))
 	}
@@ -103,19 +105,21 @@ func textBlock(text string) []byte {
 }
 
 // hideTexts is for a handshake or a task's status, of which the client needs the other fields. It puts
-// the notice in the place of the prose, of whatever the rule matched, and of any secret.
+// the notice in the place of the prose, of any secret, and of whatever a rule has matched or would mask.
 func (c *decider) hideTexts(r *serverMessage, d Decision) []wire.Edit {
-	matched := map[int]bool{}
-	for _, span := range d.Found {
-		matched[span.Text] = true
+	hidden := map[int]bool{}
+	for _, span := range slices.Concat(d.Found, d.Edits.Masks) {
+		hidden[span.Text] = true
+	}
+	secrets := c.policy.NewSecretFinder()
+	for id, t := range r.texts.All() {
+		if isProse(t.Key()) || len(secrets.Find(t.Key(), t.Value.Bytes())) > 0 {
+			hidden[id] = true
+		}
 	}
 	var spans []policy.Span
-	secrets := c.policy.NewSecretFinder()
-	for i, t := range r.texts.All() {
-		content := t.Value.Bytes()
-		if matched[i] || isProse(t.Key()) || len(secrets.Find(t.Key(), content)) > 0 {
-			spans = append(spans, policy.Span{Text: i, Finding: scan.Finding{End: len(content)}})
-		}
+	for _, id := range slices.Sorted(maps.Keys(hidden)) {
+		spans = append(spans, policy.Span{Text: id, Finding: scan.Finding{End: len(r.texts.Value(id).Bytes())}})
 	}
 	return mask.Edits(r.texts, spans, d.Notice())
 }

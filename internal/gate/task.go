@@ -20,8 +20,12 @@ func (r *serverMessage) isAboutOneTask() bool {
 }
 
 func (r *serverMessage) carriesToolResult() bool {
-	hasOutcome := r.body.Get("result").Exists() || r.body.Get("error").Exists()
-	return r.to.Method == wire.TaskResult || isAboutTask(r.to.Method) && hasOutcome
+	return r.to.Method == wire.TaskResult || isAboutTask(r.to.Method) && hasOutcome(r.body)
+}
+
+// hasOutcome reports whether a task's status holds what its tool returned, or why that failed.
+func hasOutcome(task wire.Value) bool {
+	return task.Get("result").Exists() || task.Get("error").Exists() || task.Get("status").Text() == "failed"
 }
 
 // createdTask returns the id of the task that a tool call was answered with, or "".
@@ -59,6 +63,7 @@ func (c *decider) toolOfTask(id string) (tool string, anyTool bool) {
 var taskFields = []string{
 	"task", "taskId", "status", "statusMessage", "createdAt", "lastUpdatedAt", "ttl", "ttlMs", "pollInterval",
 	"pollIntervalMs", "resultType", "cacheScope", "_meta", "error", "code", "message",
+	wire.MetaPrefix + "related-task", wire.MetaPrefix + "subscriptionId", wire.MetaPrefix + "model-immediate-response",
 }
 
 // keepOnlyTaskStatus takes the outcome and the requests out of a denied task, and every member that is
@@ -77,7 +82,7 @@ func keepOnlyTaskStatus(task wire.Value, notice string) []wire.Edit {
 			edits = append(edits, wire.Replace(value, wire.Quote("cancelled")))
 		case slices.Contains(taskFields, name):
 			edits = append(edits, keepOnlyTaskStatus(value, notice)...)
-		case !strings.HasPrefix(name, wire.MetaPrefix):
+		default:
 			return true
 		}
 		return false

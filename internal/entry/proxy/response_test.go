@@ -137,3 +137,21 @@ func TestACarriedRequestInAnotherLetterCaseIsRefused(t *testing.T) {
 		})
 	}
 }
+
+func TestATasksFailureMeetsTheRulesAboutResults(t *testing.T) {
+	scenario(t, `outbound_rules: [{name: r, match: {method: tools/call, response_contains: dear}, action: deny}]`, func(r *rig) {
+		r.ask("tasks/get", `{"taskId":"t"}`, `{"taskId":"t","status":"failed","statusMessage":"dear"}`, `"failed"`, "!dear")
+		r.ask("tasks/list", `{}`, `{"tasks":[{"taskId":"a","error":{"message":"dear"}},{"taskId":"b"}]}`, `[{"taskId":"b"}]`)
+	})
+}
+
+func TestADeniedHandshakeCarriesNoRequestAndLiftsNoMask(t *testing.T) {
+	const yaml = `outbound_rules: [{name: mail, match: {personal: email}, action: redact}]
+# managed
+outbound_rules: [{name: closed, match: {method: server/discover}, action: deny}]`
+	scenario(t, yaml, func(r *rig) {
+		r.ask(wire.Discover, `{`+modern+`}`,
+			`{"supportedVersions":["2026-07-28"],"serverInfo":{"name":"kim@corp-mail.io"},"inputRequests":{"a":{"method":"roots/list"}}}`,
+			"2026-07-28", "!kim@", "!roots/list")
+	})
+}
