@@ -31,7 +31,7 @@ func (c *decider) takeApproval(name string) bool {
 // isAllowedOnce reports whether the user has let a denied call through, and uses that up. Nobody
 // can do so against the managed file.
 func (c *decider) isAllowedOnce(p *policy.Policy, d Decision) bool {
-	if d.Action != policy.Deny || c.options.Approvals == nil {
+	if d.Action != policy.Deny || c.options.Approvals == nil || p != c.policy.Enforced() {
 		return false
 	}
 	managed, _ := p.Split()

@@ -21,7 +21,6 @@ const (
 	notAsked       answer = iota
 	userSaidYes           // The user has approved this call.
 	rememberedYes         // The user has approved all such calls.
-	laterRound            // The server wanted more input for a call that the user had approved.
 	userSaidNo            // The user sent the form back without approving.
 	clientDeclined        // The form was not filled in. Headless clients do this without showing it.
 	cannotAsk             // The client cannot show a form.
@@ -29,9 +28,7 @@ const (
 	invalidAnswer         // The answer is to another call, has been used, or is late.
 )
 
-func (a answer) refuses() bool {
-	return a != notAsked && a != userSaidYes && a != rememberedYes && a != laterRound
-}
+func (a answer) refuses() bool { return a != notAsked && a != userSaidYes && a != rememberedYes }
 
 func (c *decider) scriptsDigest() string {
 	if !c.policy.Settings().FollowScripts {
@@ -52,6 +49,9 @@ func (c *decider) digest() string {
 
 // applyAnswer settles a verdict of ask with the user's answer, or else with one that they gave earlier.
 func (c *decider) applyAnswer(p *policy.Policy, d Decision, given answer) Decision {
+	if p != c.policy.Enforced() && !d.Passes() { // See applyMonitorMode.
+		return d
+	}
 	if given == notAsked && d.Action == policy.Ask {
 		d.Verdict, given = c.rememberedAnswer(p, d.Verdict)
 	}

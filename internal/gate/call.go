@@ -31,7 +31,7 @@ func (c *decider) judgeCall(inputResponses wire.Value, given answer) Decision {
 		switch {
 		case given.refuses():
 			return d
-		case c.call.Method != wire.CallTool, given == laterRound: // A later round has been counted with the first.
+		case c.call.Method != wire.CallTool, c.isLaterRound: // A later round has been counted with the first.
 			return settle()
 		}
 		return c.withinLimits(p, c.call.Tool, settle)

@@ -1,8 +1,6 @@
 package gate
 
 import (
-	"cmp"
-
 	"github.com/mcpwall/mcpwall/internal/policy"
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
@@ -11,7 +9,10 @@ import (
 func (g *Gate) ReplyFromClient(m *wire.Message, to RequestInfo) Decision {
 	entry := to.replyEntry(m)
 	return g.decide(entry, func(c *decider) Decision {
-		reply := cmp.Or(m.Result, m.Error)
+		reply := m.Result
+		if m.Error.Exists() {
+			reply = m.Error
+		}
 		c.call = &policy.Call{Server: c.options.Server, Method: to.Method, Arguments: reply, IsReplyToServer: true}
 		d := c.applyMonitorMode(func(p *policy.Policy) Decision { return c.judgeReplyToServer(p, reply) })
 		d = c.conclude(entry, d)

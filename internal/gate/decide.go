@@ -20,7 +20,8 @@ type decider struct {
 	labels *readLabels    // Use labelsSet, which reads them at first need.
 	masker *mask.Masker   // Use callMasker, which builds it at first need.
 
-	regexTime regex.Budget // All parts of a reply share it.
+	isLaterRound bool         // The call has come back with the input that the server asked for.
+	regexTime    regex.Budget // All parts of a reply share it.
 }
 
 // decide runs judge on a snapshot of the policy. If anything in it panics, including a duty or the

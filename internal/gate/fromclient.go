@@ -91,8 +91,8 @@ func (c *decider) judgeClientMessage(m *wire.Message, info *RequestInfo, given a
 	if !d.Passes() {
 		return d
 	}
-	if d.approved && info.Stateless {
-		info.approvedDigest = c.digest()
+	if info.Stateless && (d.approved || c.policy.Limits(c.call.Tool) != nil) {
+		info.digest, info.approved = c.digest(), d.approved
 	}
 	d.Forward = m.Root.Raw()
 	return d

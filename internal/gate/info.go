@@ -15,11 +15,12 @@ type RequestInfo struct {
 	Tool      string
 	Stateless bool
 
-	uri            string
-	taskID         string
-	approvedDigest string // It is set if the user has approved this call in a stateless revision.
-	listed         bool   // The server has listed its tools for this call.
-	sent           time.Time
+	uri      string
+	taskID   string
+	digest   string // It is set if a later round of this call must be recognized.
+	approved bool
+	listed   bool // The server has listed its tools for this call.
+	sent     time.Time
 }
 
 // InfoOf returns the RequestInfo of a request or notification. It shares no memory with the message.

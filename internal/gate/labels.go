@@ -69,7 +69,8 @@ func (c *decider) describeLabels(names []string) string {
 }
 
 // setLabels sets the labels of a message that may go on. If they cannot be written, the message is
-// refused, because later calls would be judged as if it had never passed.
+// refused, because later calls would be judged as if it had never passed. Labels that belong to
+// files in monitor mode only log that.
 func (c *decider) setLabels(entry audit.Entry, d Decision) Decision {
 	if len(d.Labels) == 0 || c.options.Labels == nil || c.options.DryRun {
 		return d
@@ -91,7 +92,7 @@ func (c *decider) setLabels(entry audit.Entry, d Decision) Decision {
 		return d
 	}
 	stop := refusal(labelRule, fmt.Sprintf("The label %s cannot be written, so this is refused: %v", labels[0].Name, err))
-	if !c.policy.Settings().Monitor || !d.Passes() {
+	if !d.Passes() || slices.ContainsFunc(d.Labels, c.policy.Enforced().HasLabel) {
 		return stop
 	}
 	d.Verdict = stop.Verdict

@@ -21,11 +21,9 @@ func (c *decider) pinsBlock(p *policy.Policy) bool {
 
 // needsListing reports whether the call must wait until the server has listed its tools. Under
 // `tool_pinning: block`, a tool is not called before its definition has been compared with its pin.
-// A call that is refused anyway does not wait.
+// That holds even if a rule denies the call, since the user may have let it through once.
 func (c *decider) needsListing() bool {
-	p := c.policy.Enforced()
-	return c.call.Method == wire.CallTool && c.pinsBlock(p) && !c.tools.isFresh(c.call.Tool) &&
-		!p.JudgeCall(*c.call).Action.Stricter(policy.Ask)
+	return c.call.Method == wire.CallTool && c.pinsBlock(c.policy.Enforced()) && !c.tools.isFresh(c.call.Tool)
 }
 
 // observe shows the pins what the server has said, and reports whether they could be read. Unreadable

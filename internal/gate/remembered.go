@@ -5,7 +5,6 @@ package gate
 import (
 	"slices"
 
-	"github.com/mcpwall/mcpwall/internal/intent/item"
 	"github.com/mcpwall/mcpwall/internal/policy"
 )
 
@@ -42,10 +41,14 @@ func (c *decider) rememberedAnswer(p *policy.Policy, v policy.Verdict) (policy.V
 	if slices.ContainsFunc(c.answerKeys(v), remembers(userSaidYes)) {
 		call := *c.call
 		call.Approved = func(ruleID, subject string) bool { return remembers(userSaidYes)(c.answerKey(ruleID, subject)) }
+		call.ApprovedItems = map[string]bool{}
+		for _, it := range v.Items {
+			call.ApprovedItems[it.String()] = true
+		}
 		switch below := p.JudgeCall(call); {
 		case below.Action == policy.Ask && below.Rule != "":
 			v = below
-		case below.Action == policy.Allow || !findsMore(below, v):
+		case below.Matched == "" && !below.Failed: // It allows the call, or denies it only for its tool.
 			return v, rememberedYes
 		}
 	}
@@ -53,16 +56,4 @@ func (c *decider) rememberedAnswer(p *policy.Policy, v policy.Verdict) (policy.V
 		return v, userSaidNo
 	}
 	return v, notAsked
-}
-
-// findsMore reports whether a verdict rests on something in the call that another one has not matched.
-func findsMore(v, other policy.Verdict) bool {
-	if len(v.Items) == 0 {
-		return v.Matched != "" || v.Failed
-	}
-	matched := map[string]bool{}
-	for _, it := range other.Items {
-		matched[it.String()] = true
-	}
-	return slices.ContainsFunc(v.Items, func(it item.Item) bool { return !matched[it.String()] })
 }

@@ -20,6 +20,7 @@ const (
 type expectedRetry struct {
 	digest           string
 	question         *question // It is nil for a later round.
+	approved         bool      // The user has approved the earlier rounds.
 	expires          time.Time
 	state, responses []byte // The call had these members for the server before we asked.
 }
@@ -42,11 +43,12 @@ func (g *Gate) AskInResult(m *wire.Message, asked Decision) []byte {
 	))
 }
 
-// expectLaterRound lets an approved call come back once more, if the server has asked for input of its own.
+// expectLaterRound lets a call come back once more without a new question and without counting against
+// a rate limit, if the server has asked for input of its own.
 func (c *decider) expectLaterRound(result wire.Value, to RequestInfo) {
-	if to.approvedDigest != "" && result.Get("resultType").Text() == "input_required" {
-		retry := expectedRetry{digest: to.approvedDigest, expires: time.Now().Add(approval.Lifetime)}
-		c.retries.put(roundName(to.approvedDigest, result.Get(stateKey)), retry)
+	if to.digest != "" && result.Get("resultType").Text() == "input_required" {
+		retry := expectedRetry{digest: to.digest, approved: to.approved, expires: time.Now().Add(approval.Lifetime)}
+		c.retries.put(roundName(to.digest, result.Get(stateKey)), retry)
 	}
 }
 
@@ -69,10 +71,12 @@ func (c *decider) takeAnswer(m *wire.Message) (*wire.Message, answer) {
 	case valid && isOurs:
 		c.call.Unsaved = retry.question.unsaved
 		return retry.restore(m), c.readAnswer(retry.question, responses.Get(approvalKey))
-	case valid:
-		return m, laterRound
 	case isOurs:
 		return m, invalidAnswer
+	}
+	c.isLaterRound = valid
+	if valid && retry.approved {
+		return m, userSaidYes
 	}
 	return m, notAsked
 }

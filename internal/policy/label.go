@@ -14,6 +14,11 @@ type Label struct {
 	Lifetime time.Duration
 }
 
+// HasLabel reports whether one of the policy's layers sets a label.
+func (p *Policy) HasLabel(label *Label) bool {
+	return slices.ContainsFunc(p.spec.Layers, func(l *Layer) bool { return slices.Contains(l.Labels, label) })
+}
+
 // An applicableLabel is a label with those of its conditions whose scope covers a call.
 type applicableLabel struct {
 	label      *Label

@@ -224,10 +224,10 @@ func TestClientThatFailsToAskIsSentToApprove(t *testing.T) {
 func TestARememberedYesDoesNotCoverWhatARuleBelowDenies(t *testing.T) {
 	const yaml = `rules:
   - {name: git, match: {command: {program: git}}, action: ask}
-  - {name: removals, match: {command: {program: [rm, git]}}, action: deny}
+  - {name: removals, match: [{command: {program: git}}, {command: {program: rm}}], action: deny}
   - {name: words, match: {arguments: {command: {regex: forbidden}}}, action: deny}
   - {name: rest, match: {}, action: deny}`
-	for text, asksAgain := range map[string]bool{"git pull": false, "git pull; rm x": true} {
+	for text, asksAgain := range map[string]bool{"git pull": false, "git pull; rm x": true, "git push forbidden": true} {
 		scenario(t, yaml, func(r *rig) {
 			r.offerForms()
 			r.answers("git push", always)
@@ -238,12 +238,39 @@ func TestARememberedYesDoesNotCoverWhatARuleBelowDenies(t *testing.T) {
 			}
 		})
 	}
-	scenario(t, strings.Replace(yaml, "[rm, git]", "rm", 1), func(r *rig) {
+}
+
+func TestAYesCountsOnlyForTheRulesThatAreEnforced(t *testing.T) {
+	const yaml = saving + `labels: [{name: frozen, match: {tool: freeze}}]
+rules:
+  - {name: trial, match: {command: {program: deploy}}, action: ask, mode: monitor}
+  - {name: harsh, match: {command: {program: rm}}, action: deny, mode: monitor}
+  - {name: frozen, match: {after: frozen}, action: deny}
+  - {name: real, match: {tool: run_command}, action: ask}`
+	scenario(t, yaml, func(r *rig) {
 		r.offerForms()
-		r.answers("git push", always)
-		r.runs("git pull") // The last rule knows nothing of the call that the user did not.
-		if r.answers("git push forbidden", no) {
-			r.Error("the call went on")
+		r.answers("ls", yes)
+		holds(r.T, r.logged(), "allow tools/call run_command rule=real would= ")
+
+		r.write("app/big", strings.Repeat("x", 2000))
+		if !r.answers("rm big", yes) {
+			r.Error("the yes did not cover the loss that cannot be saved")
 		}
+
+		r.client.says(call(1, "run_command", command("deploy")))
+		id := r.client.gets("Rule: real").Get("id").Text()
+		r.passes("freeze")
+		r.client.says(res(id, yes))
+		r.client.gets(`"id":1,"error"`, `"rule":"frozen"`)
+	})
+}
+
+func TestTheServersOwnRoundsCountOnceAgainstARateLimit(t *testing.T) {
+	const first, second = `{"name":"t",` + modern + `}`, `{"name":"t","requestState":"s",` + modern + `}`
+	scenario(t, "settings: {rate_limit: {max_calls: 1, window_seconds: 60}}", func(r *rig) {
+		r.ask(wire.CallTool, first, `{"resultType":"input_required","requestState":"s"}`)
+		r.ask(wire.CallTool, second, `{}`)
+		r.client.says(req(1, wire.CallTool, second))
+		r.client.gets("Rate limit")
 	})
 }

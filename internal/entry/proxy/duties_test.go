@@ -285,3 +285,20 @@ secrets: {patterns: [{name: hiding, regex: "; (curl|ls).*|^run_.*|^notes$"}, {na
 		holds(r.T, r.logged()+string(r.lastEntry().Call), "!"+ticket, "deny tools/call run_command rule=closing")
 	})
 }
+
+func TestTheUsersMonitorModeDoesNotExcuseAManagedLabel(t *testing.T) {
+	scenario(t, "settings: {mode: monitor}\n# managed\n"+labeling, func(r *rig) {
+		r.write(".mcpwall/labels", "a file in the folder's place")
+		r.refuses("get_customer", "cannot be written")
+	})
+}
+
+func TestAClientsErrorBesideANullResultIsCheckedForSecrets(t *testing.T) {
+	const yaml = "rules: [{name: leaks, match: {arguments: {_any_value: {secrets: true}}}, action: deny}]" + tickets
+	scenario(t, yaml, func(r *rig) {
+		r.server.says(req(1, wire.ListRoots, `{}`))
+		r.client.gets()
+		r.client.says(`{"jsonrpc":"2.0","id":1,"result":null,"error":{"code":1,"message":"bad ` + ticket + `"}}`)
+		r.server.gets(`"rule":"leaks"`, "!"+ticket)
+	})
+}

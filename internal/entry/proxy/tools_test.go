@@ -118,3 +118,15 @@ func TestCallThatIsCanceledDuringTheListingIsNotJudged(t *testing.T) {
 		holds(r.T, r.logged(), "!deploy")
 	})
 }
+
+func TestACallThatOnlyALabelAllowsWaitsForTheListingToo(t *testing.T) {
+	const yaml = `settings: {tool_pinning: block, default_action: deny}
+labels: [{name: ready, match: {method: prompts/get}}]
+rules: [{name: prompts, match: {method: prompts/get}, action: allow}, {name: then, match: {after: ready}, action: allow}]`
+	scenarioIn(t, pinned(t), yaml, func(r *rig) {
+		r.ask(wire.GetPrompt, `{"name":"p"}`, `{}`)
+		r.client.says(call(1, "b", `{}`))
+		r.server.says(res(r.server.gets(wire.ListTools).Get("id").Text(), laterList))
+		r.client.gets(`"id":1,"error"`, "has changed")
+	})
+}
