@@ -30,14 +30,32 @@ type Event struct {
 	tool          string     // This is the name as the client gives it.
 	mcpTools      []mcpTool  // These are the tools of MCP servers that the name may stand for.
 	input, result wire.Value // The result is absent if there is none to judge.
+	unreadable    error      // If it is set, only enough is known of the event to replace its result.
 }
 
 // readEvent parses what the client sent.
 func (c *Client) readEvent(in io.Reader, getenv func(string) string) (*Event, error) {
-	object, err := readObject(in)
-	if err != nil {
-		return nil, fmt.Errorf("cannot read the hook event: %w", err)
+	data, err := io.ReadAll(io.LimitReader(in, maxEventBytes+1))
+	data = bytes.TrimPrefix(data, []byte("\ufeff")) // PowerShell puts a byte order mark on a pipe.
+	if len(data) > maxEventBytes {
+		err = fmt.Errorf("it is larger than %d MiB", maxEventBytes>>20)
 	}
+	var object wire.Value
+	if err == nil {
+		object, err = wire.ParseValue(data)
+	}
+	if err == nil {
+		return c.eventOf(object, getenv)
+	}
+	err = fmt.Errorf("cannot read the hook event: %w", err)
+	if e, _ := c.eventOf(readableMembers(data), getenv); e != nil && e.needsJudging() && e.canReplace {
+		e.unreadable = err
+		return e, nil
+	}
+	return nil, err
+}
+
+func (c *Client) eventOf(object wire.Value, getenv func(string) string) (*Event, error) {
 	e := &Event{
 		Cwd:        object.Get("cwd").Text(),
 		client:     c,
@@ -69,18 +87,6 @@ func (c *Client) readEvent(in io.Reader, getenv func(string) string) (*Event, er
 
 // needsJudging reports whether the event holds a call or a result for the policy.
 func (e *Event) needsJudging() bool { return e.judgesCall || e.resultKey != "" }
-
-func readObject(in io.Reader) (wire.Value, error) {
-	data, err := io.ReadAll(io.LimitReader(in, maxEventBytes+1))
-	if err != nil {
-		return wire.Value{}, err
-	}
-	if len(data) > maxEventBytes {
-		return wire.Value{}, fmt.Errorf("it is larger than %d MiB", maxEventBytes>>20)
-	}
-	// PowerShell puts a byte order mark on a pipe.
-	return wire.ParseValue(bytes.TrimPrefix(data, []byte("\ufeff")))
-}
 
 // complete reads the client's own fields, and checks that the event has all that is to be judged.
 func (e *Event) complete(object wire.Value) error {

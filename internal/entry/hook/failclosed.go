@@ -1,9 +1,14 @@
 package hook
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/mcpwall/mcpwall/internal/wire"
 
 	"github.com/mcpwall/mcpwall/internal/gate"
 )
@@ -22,7 +27,12 @@ func (c *Client) Answer(in io.Reader, getenv func(string) string, judge func(*Ev
 	if !e.needsJudging() {
 		return e.encode(nil), nil
 	}
-	output, err := before(deadline, func() ([]byte, error) { return judge(e) })
+	output, err := before(deadline, func() ([]byte, error) {
+		if e.unreadable != nil {
+			return nil, e.unreadable
+		}
+		return judge(e)
+	})
 	if err != nil && e.canReplace {
 		// Once the call is made, status 2 no longer keeps the result from the agent in most clients.
 		var failure gate.Decision
@@ -30,6 +40,32 @@ func (c *Client) Answer(in io.Reader, getenv func(string) string, judge func(*Ev
 		return e.encode(c.block(e, failure.Notice())), nil
 	}
 	return output, err
+}
+
+// readableMembers returns an event that could not be parsed, with {} for each member that is at fault.
+// Nothing in it is judged or passed on. It only tells whether there is a result to replace.
+func readableMembers(event []byte) wire.Value {
+	const mostMembers = 100
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(event),
+		jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	if start, _ := decoder.ReadToken(); start.Kind() != '{' {
+		return wire.Value{}
+	}
+	var fields []wire.Field
+	for len(fields) < mostMembers && decoder.PeekKind() == '"' {
+		name, err := decoder.ReadToken()
+		if err != nil {
+			break
+		}
+		field := wire.RawField(name.String(), wire.ObjectOf())
+		value, _ := decoder.ReadValue()
+		// The brackets give it the depth that it has in the event.
+		if _, err := wire.ParseValue(wire.ArrayOf(value)); err == nil && len(value) > 0 {
+			field.JSON = bytes.Clone(value)
+		}
+		fields = append(fields, field)
+	}
+	return objectOf(fields...)
 }
 
 // before returns what step does, or an error if it panics or is still running at the deadline.

@@ -3,9 +3,14 @@ package hook
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
+
+	"github.com/mcpwall/mcpwall/internal/state/label"
 
 	"github.com/mcpwall/mcpwall/internal/gate"
 	"github.com/mcpwall/mcpwall/internal/intent/paths"
@@ -49,6 +54,47 @@ func TestAPanicOrAHangBlocks(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestAResultThatCannotBeReadIsReplaced(t *testing.T) {
+	nested := func(depth int) string { return strings.Repeat("[", depth) + strings.Repeat("]", depth) }
+	judge := func(*Event) ([]byte, error) { return nil, nil }
+	for _, fault := range []string{nested(wire.MaxDepth), nested(100_000), `{"a":1,"a":2}`, `{"a":`} {
+		for event, replaced := range map[string]bool{
+			`{"hook_event_name":"PostToolUse","tool_name":"mcp__a__b","tool_response":%s}`:                        true,
+			`{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_response":{"stdout":"x"},"tool_input":%s}`: true,
+			`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":%s}`:                                 false,
+		} {
+			output, err := clients[0].Answer(strings.NewReader(fmt.Sprintf(event, fault)), noVariables, judge)
+			if strings.Contains(string(output), `"[BLOCKED`) != replaced || (err == nil) != replaced {
+				t.Errorf("%s with %.20s got %s (%v)", event, fault, output, err)
+			}
+		}
+	}
+}
+
+func TestLabelsCountForEveryReadingOfAName(t *testing.T) {
+	home := t.TempDir()
+	file := filepath.Join(home, "policy.yml")
+	err := os.WriteFile(file, []byte(`labels: [{name: read, match: {server: crm-prod}}]
+rules: [{name: mailing, match: {server: mail-prod, after: read}, action: deny}]`), 0o600)
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := load.Load(load.Sources{Files: []string{file}, Env: &paths.Env{Home: home}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := DefaultOptions(t, home, "")
+	o.Gate.Policy, o.Gate.Labels = p.Policy, label.Open(home, "", time.Now)
+	copilot, _ := ClientNamed("copilot")
+	for i, tool := range []string{"mail-prod-send", "crm-prod-get", "mail-prod-send"} {
+		event := `{"hook_event_name":"PreToolUse","tool_name":"` + tool + `","tool_input":{}}`
+		output, err := copilot.Answer(strings.NewReader(event), noVariables, func(e *Event) ([]byte, error) { return e.Judge(o) })
+		if denied := strings.Contains(string(output), `"deny"`); err != nil || denied != (i == 2) {
+			t.Errorf("call %d, of %s, got %s (%v)", i, tool, output, err)
+		}
+	}
 }
 
 func TestCopilotGetsNoAnswerThatItWouldCutOff(t *testing.T) {

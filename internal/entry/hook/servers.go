@@ -70,26 +70,28 @@ func (e *Event) call(o Options) (call policy.Call, wrapped bool) {
 		reading.LooseNames = e.client.renames
 		readings = append(readings, reading)
 	}
-	return e.strictest(o.Gate.Policy, readings), wrapped
+	return e.strictest(o.Gate, readings), wrapped
 }
 
-// strictest returns the first reading, unless a rule is stricter on another.
-func (e *Event) strictest(p *policy.Policy, readings []policy.Call) policy.Call {
+// strictest returns the first reading, unless a rule is stricter on another, or that sets more labels.
+func (e *Event) strictest(o gate.Options, readings []policy.Call) policy.Call {
 	if len(readings) == 1 {
 		return readings[0]
 	}
-	chosen, action := readings[0], e.dryRun(p, readings[0]).Action
+	chosen, decision := readings[0], e.dryRun(o, readings[0])
 	for _, reading := range readings[1:] {
-		if d := e.dryRun(p, reading); d.Rule != "" && d.Action.Stricter(action) {
-			chosen, action = reading, d.Action
+		d := e.dryRun(o, reading)
+		setsMore := d.Action == decision.Action && len(d.Labels) > len(decision.Labels)
+		if d.Rule != "" && d.Action.Stricter(decision.Action) || setsMore {
+			chosen, decision = reading, d
 		}
 	}
 	return chosen
 }
 
-// dryRun judges the event on a gate that logs and stores nothing.
-func (e *Event) dryRun(p *policy.Policy, call policy.Call) gate.Decision {
-	g := gate.New(gate.Options{Policy: p, Server: call.Server})
+// dryRun judges the event on a gate that reads the labels, but logs and stores nothing.
+func (e *Event) dryRun(o gate.Options, call policy.Call) gate.Decision {
+	g := gate.New(gate.Options{Policy: o.Policy, Server: call.Server, Labels: o.Labels, DryRun: true})
 	if e.judgesCall {
 		return g.JudgeCall(call, e.id)
 	}
