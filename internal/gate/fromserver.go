@@ -27,9 +27,9 @@ func (g *Gate) FromServer(m *wire.Message, to RequestInfo) Decision {
 	}
 	if m.Kind == wire.Reply || r.isAboutOneTask() {
 		if err := wire.CheckResult(to.Method, r.body); err != nil {
-			d := g.Unreadable(wire.Message{Kind: m.Kind, ID: m.ID, Err: err}, true)
+			d := g.Reject(wire.Message{Kind: m.Kind, ID: m.ID, Err: err}, true)
 			if m.Kind == wire.Reply {
-				d.Forward = UnreadableReply(to.ID, err, true)
+				d.Forward = RejectionReply(to.ID, err, true)
 			}
 			return d
 		}
@@ -121,7 +121,7 @@ func (g *Gate) JudgeResult(call policy.Call, id []byte, result wire.Value) Decis
 	})
 }
 
-// forPolicy returns a message, or one item of a list, as the policy sees it.
+// forPolicy returns a message, or one entry of a list, as the policy sees it.
 func (c *decider) forPolicy(method string, texts wire.TextList, size int) policy.Reply {
 	return policy.Reply{
 		Server: c.options.Server, Method: method, Size: size, Texts: texts, RegexTime: &c.regexTime,

@@ -22,7 +22,7 @@ func (c *decider) filterList(r *serverMessage, rest Decision) ([]wire.Edit, Deci
 	var masks []wire.Edit
 	strictest := rest
 	removals := wire.Remove(list, func(_ string, value wire.Value) bool {
-		texts := wire.TextsOfItem(value, method)
+		texts := wire.TextsOfListEntry(value, method)
 		d := c.applyMonitorMode(func(p *policy.Policy) Decision { return c.judgeListEntry(p, method, value, texts) })
 		if method == wire.ListTools {
 			d.Listed = value.Get("name").Text()

@@ -50,9 +50,9 @@ func (c *decider) observeTools(list wire.Value, lastPage bool) {
 	if !c.observe(seen) || c.policy.Settings().Pinning != policy.PinWarn {
 		return
 	}
-	for item := range list.Items() {
-		name := item.Get("name").Text()
-		c.warnOfChange(name, c.comparePin(name, definitionOf(item)))
+	for entry := range list.Items() {
+		name := entry.Get("name").Text()
+		c.warnOfChange(name, c.comparePin(name, definitionOf(entry)))
 	}
 }
 

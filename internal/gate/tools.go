@@ -38,8 +38,8 @@ func definitionOf(tool wire.Value) string { return string(wire.AppendCanonical(n
 // addPage takes in a page of tools, which replace those of the same names. It returns the ones that fit.
 func (l *listedTools) addPage(list wire.Value) map[string]*listedTool {
 	page, pageFull := map[string]*listedTool{}, false
-	for item := range list.Items() {
-		name, definition := item.Get("name").Text(), definitionOf(item)
+	for entry := range list.Items() {
+		name, definition := entry.Get("name").Text(), definitionOf(entry)
 		tool := page[name]
 		if tool == nil {
 			l.remove(name)
@@ -118,7 +118,7 @@ func (c *decider) judgeListedTool(p *policy.Policy, name string) Decision {
 	}
 	for _, definition := range tool.definitions {
 		entry, _ := wire.ParseValue([]byte(definition)) // It has been parsed before.
-		texts := wire.TextsOfItem(entry, wire.ListTools)
+		texts := wire.TextsOfListEntry(entry, wire.ListTools)
 		if d := c.judgeListEntry(p, wire.ListTools, entry, texts); !d.passesOrIsEdited() {
 			d.Matched = "" // It may be the very text that was withheld.
 			return d

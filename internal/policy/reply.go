@@ -6,11 +6,11 @@ import (
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
-// A Reply is a message from the server, or one item of a list in it.
+// A Reply is a message from the server, or one entry of a list in it.
 type Reply struct {
 	Server, Method string
 	Tool           string // whose result this is
-	Listed         string // for one item of tools/list, its name
+	Listed         string // for one entry of tools/list, its name
 	Size           int
 	Texts          wire.TextList
 	// RegexTime is shared by the replies that are parts of one message. If it is nil, this one has its own.

@@ -45,8 +45,8 @@ func ArrayOf(items ...[]byte) []byte {
 	return slices.Concat([]byte("["), bytes.Join(items, []byte(",")), []byte("]"))
 }
 
-// Call returns a request, or with a nil id a notification.
-func Call(id []byte, method string, params []byte) []byte {
+// RequestOf returns a request, or with a nil id a notification.
+func RequestOf(id []byte, method string, params []byte) []byte {
 	return ObjectOf(StringField("jsonrpc", "2.0"), RawField("id", id), StringField("method", method),
 		RawField("params", params))
 }

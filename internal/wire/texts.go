@@ -62,16 +62,16 @@ func (l TextList) Data() []Value { return l.data }
 
 // TextsOfMessage returns the strings of a message, given its method or that of the request that it
 // answers. It leaves out the protocol's own words, and the opaque fields, which must arrive unchanged
-// (images, cursors, ids). It also leaves out the items of [Message.List], which are judged one by one.
+// (images, cursors, ids). It also leaves out the entries of [Message.List], which are judged one by one.
 func TextsOfMessage(m *Message, method string) TextList {
 	w := walker{method: method, list: m.List(method)}
 	return w.collect(m.Root, envelope)
 }
 
-// TextsOfItem returns the strings of one tool, prompt, resource or task in the list that a method gives.
-func TextsOfItem(item Value, method string) TextList {
+// TextsOfListEntry returns the strings of one tool, prompt, resource or task in a method's list.
+func TextsOfListEntry(entry Value, method string) TextList {
 	w := walker{method: method}
-	return w.collect(item, w.inBody(ListKey(method)))
+	return w.collect(entry, w.inBody(ListKey(method)))
 }
 
 // TextsOfResult returns the strings of a tool's result as a client's hook gets it, outside any message.

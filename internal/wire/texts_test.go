@@ -29,7 +29,7 @@ func TestTextsAreExemptByPlaceOnly(t *testing.T) {
 		messages, _ := Parse([]byte(`{"jsonrpc":"2.0","id":"OPAQUE",` + c.members + `}`))
 		lists := []TextList{TextsOfMessage(&messages[0], c.method)}
 		for item := range messages[0].List(c.method).Items() {
-			lists = append(lists, TextsOfItem(item, c.method))
+			lists = append(lists, TextsOfListEntry(item, c.method))
 		}
 		var all strings.Builder
 		for _, list := range lists {

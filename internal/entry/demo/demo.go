@@ -185,7 +185,7 @@ func makeCalls(proxy *exec.Cmd, show func(call, wire.Value)) (err error) {
 
 func (c call) request(id int) []byte {
 	params := wire.ObjectOf(wire.StringField("name", c.tool), wire.RawField("arguments", []byte(c.arguments)))
-	return wire.Call([]byte(strconv.Itoa(id)), wire.CallTool, params)
+	return wire.RequestOf([]byte(strconv.Itoa(id)), wire.CallTool, params)
 }
 
 func (c call) String() string {

@@ -58,7 +58,7 @@ func (s *Session) Call(tool string, pairs []string) error {
 		}
 	}
 	params := wire.ObjectOf(wire.StringField("name", tool), wire.RawField("arguments", wire.ObjectOf(arguments...)))
-	messages, _ := wire.Parse(wire.Call([]byte("1"), wire.CallTool, params))
+	messages, _ := wire.Parse(wire.RequestOf([]byte("1"), wire.CallTool, params))
 	if messages[0].Err != nil {
 		return fmt.Errorf("the arguments: %w", messages[0].Err)
 	}
@@ -121,7 +121,7 @@ func located(err error, line int) error {
 
 func (s *Session) judge(m *wire.Message) Report {
 	info := gate.InfoOf(m)
-	outbound := m.Kind == wire.Reply || wire.FromServer(m.Method)
+	outbound := m.Kind == wire.Reply || isFromServer(m.Method)
 	if m.Kind == wire.Reply {
 		info = s.requestOf(m)
 	}
@@ -143,7 +143,7 @@ func (s *Session) requestOf(reply *wire.Message) gate.RequestInfo {
 	key := wire.IDKey(reply.ID)
 	info, found := s.open[key]
 	if !found {
-		return gate.RequestInfo{Method: wire.LikelyMethod(reply.Result)}
+		return gate.RequestInfo{Method: likelyMethod(reply.Result)}
 	}
 	delete(s.open, key)
 	return info

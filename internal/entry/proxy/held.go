@@ -43,8 +43,8 @@ func (p *proxy) hold(r *request, m *wire.Message) (heldCall, bool) {
 	}
 	p.mu.Unlock()
 	if !room {
-		p.gate.Unreadable(wire.Message{ID: m.ID, Err: errTooManyHeld}, false)
-		p.replyTo(r, nil, gate.UnreadableReply(r.ID, errTooManyHeld, false))
+		p.gate.Reject(wire.Message{ID: m.ID, Err: errTooManyHeld}, false)
+		p.replyTo(r, nil, gate.RejectionReply(r.ID, errTooManyHeld, false))
 		return heldCall{}, false
 	}
 	return heldCall{r, detach(m)}, true

@@ -12,7 +12,7 @@ func (p *proxy) sendOwnRequest(
 	to *peer, method string, params []byte, timeout time.Duration, giveUp <-chan struct{},
 ) *wire.Message {
 	id := wire.Quote(p.gate.NewID())
-	request, _ := wire.Parse(wire.Call(id, method, params))
+	request, _ := wire.Parse(wire.RequestOf(id, method, params))
 	key, replies := wire.IDKey(request[0].ID), make(chan *wire.Message, 1)
 	p.mu.Lock()
 	to.ownRequests[key] = replies
@@ -34,7 +34,7 @@ func (p *proxy) sendOwnRequest(
 	case <-giveUp:
 	case <-time.After(timeout):
 	}
-	to.send(lineOf(wire.Call(nil, wire.Cancelled, wire.ObjectOf(wire.RawField("requestId", id)))))
+	to.send(lineOf(wire.RequestOf(nil, wire.Cancelled, wire.ObjectOf(wire.RawField("requestId", id)))))
 	return &wire.Message{}
 }
 

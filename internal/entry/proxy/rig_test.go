@@ -263,14 +263,14 @@ func idText[ID int | string](id ID) []byte {
 }
 
 func req[ID int | string](id ID, method, params string) string {
-	return string(wire.Call(idText(id), method, []byte(params)))
+	return string(wire.RequestOf(idText(id), method, []byte(params)))
 }
 
 func res[ID int | string](id ID, result string) string {
 	return string(wire.ResultReply(idText(id), []byte(result)))
 }
 
-func note(method, params string) string { return string(wire.Call(nil, method, []byte(params))) }
+func note(method, params string) string { return string(wire.RequestOf(nil, method, []byte(params))) }
 
 func call(id int, tool, arguments string) string {
 	return req(id, wire.CallTool, `{"name":"`+tool+`","arguments":`+arguments+`}`)

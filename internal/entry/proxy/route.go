@@ -78,7 +78,7 @@ func (f *frameRouter) pass(message []byte) {
 // reject refuses a message that cannot be judged, and tells its sender unless that expects no reply.
 func (f *frameRouter) reject(m wire.Message, cause error) {
 	m.Err = cause
-	f.gate.Unreadable(m, f.from == f.server)
+	f.gate.Reject(m, f.from == f.server)
 	// What looks like a notification and is not JSON may be a request whose id could not be found.
 	isNotification := m.Kind == wire.Notification && !errors.Is(cause, wire.ErrSyntax)
 	if isNotification || m.Kind != wire.Request && f.from == f.server {
@@ -88,7 +88,7 @@ func (f *frameRouter) reject(m wire.Message, cause error) {
 	if kind := m.ID.Kind(); kind == wire.String || kind == wire.Number {
 		id = m.ID.Raw()
 	}
-	f.replyToUnopened(gate.UnreadableReply(id, cause, f.from == f.server))
+	f.replyToUnopened(gate.RejectionReply(id, cause, f.from == f.server))
 }
 
 // replyToUnopened replies to a request that was never opened.
@@ -153,7 +153,7 @@ func (f *frameRouter) passRequest(r *request, message []byte) {
 func (f *frameRouter) routeReply(m *wire.Message) {
 	fromServer := f.from == f.server
 	if m.Err != nil {
-		f.gate.Unreadable(*m, fromServer)
+		f.gate.Reject(*m, fromServer)
 	}
 	key := wire.IDKey(m.ID)
 	r := f.forwarded(f.from.other, key)
@@ -169,7 +169,7 @@ func (f *frameRouter) routeReply(m *wire.Message) {
 	var d gate.Decision
 	switch {
 	case m.Err != nil:
-		d.Forward = gate.UnreadableReply(r.ID, m.Err, fromServer)
+		d.Forward = gate.RejectionReply(r.ID, m.Err, fromServer)
 	case fromServer:
 		d = f.gate.FromServer(m, r.RequestInfo)
 	default:

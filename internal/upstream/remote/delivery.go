@@ -62,7 +62,7 @@ func (c *Conn) ownDelivery(ctx context.Context, method string, params []byte) *d
 	if method != methodInitialized {
 		id = wire.Quote("mcpwall-" + rand.Text())
 	}
-	messages, _ := wire.Parse(wire.Call(id, method, params))
+	messages, _ := wire.Parse(wire.RequestOf(id, method, params))
 	d := c.newDelivery(ctx, messages[0], statelessVersion(messages[0]))
 	d.keepReply = true
 	return d
