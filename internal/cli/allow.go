@@ -11,6 +11,7 @@ import (
 
 	"github.com/mcpwall/mcpwall/internal/app"
 	"github.com/mcpwall/mcpwall/internal/display"
+	"github.com/mcpwall/mcpwall/internal/policy"
 	"github.com/mcpwall/mcpwall/internal/report"
 	"github.com/mcpwall/mcpwall/internal/setup"
 	"github.com/mcpwall/mcpwall/internal/state/audit"
@@ -64,7 +65,11 @@ func (f *allowFlags) run(args []string) error {
 	if err != nil || refusal == nil {
 		return err
 	}
-	fmt.Printf("%s\n  Refused %s ago by %s\n", report.Call(refusal),
+	what := "Refused"
+	if refusal.Action == policy.Ask.String() {
+		what = "Asked about"
+	}
+	fmt.Printf("%s\n  %s %s ago by %s\n", report.Call(refusal), what,
 		time.Since(refusal.Time).Round(time.Second), report.Rule(refusal.Rule, refusal.Matched))
 	if refusal.Managed {
 		return errors.New("that rule is the administrator's, so only they can make an exception; " +

@@ -114,6 +114,14 @@ func TestOnlyCallsThatWentOnChangeFiles(t *testing.T) {
 	}
 }
 
+func TestTheUsersOwnCommandsAreNoServersTraffic(t *testing.T) {
+	var stats Stats
+	feed(t, stats.Add, audit.Entry{Time: now, Server: "files", Method: "wrap", Action: "allow", ByUser: true})
+	if got := stats.Summary().Servers; len(got) != 0 {
+		t.Error(got)
+	}
+}
+
 func TestRoutineEntries(t *testing.T) {
 	for _, c := range []struct {
 		entry audit.Entry

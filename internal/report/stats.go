@@ -120,7 +120,9 @@ func (s *Stats) Add(r *audit.Record) error {
 		s.to = e.Time
 	}
 	s.total.add(e)
-	s.servers.add(e.Server, nameWidth, e)
+	if !e.ByUser { // Wrapping a server is no traffic of that server's.
+		s.servers.add(e.Server, nameWidth, e)
+	}
 	if r.Machine != "" {
 		s.machines.add(r.Machine, nameWidth, e)
 	}

@@ -130,6 +130,9 @@ func (in *Installer) firstSandbox(s *clients.Server, pkg child.Package, readOnly
 		in.Note("A server that may write the project can change .mcp.json or a git hook, which run outside the " +
 			"sandbox later. If it only needs to read, give it `write: []`, as --read-only does.")
 	}
+	if s.Wrapped() { // Its client's file stays as it is, so nothing else says so.
+		in.Note("A running server stays unconfined, so restart %s.", s.Client.Name)
+	}
 	if s.Client.ID == "claude-desktop" {
 		in.Note("Claude Desktop starts servers without a project, so name the folders for %s under both read and "+
 			"write, or it will not start there.", s.Name)
