@@ -6,7 +6,7 @@ import (
 	"encoding/hex"
 	"slices"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 	"github.com/mcpwall/mcpwall/internal/scan/regex"
 	"github.com/mcpwall/mcpwall/internal/scan/secret"
 )
@@ -17,10 +17,10 @@ const (
 )
 
 var (
-	base64Run = prefilter.Run{Set: secret.Bytes("0-9A-Za-z+/_-"), Len: minDecoded * 4 / 3}
-	hexRun    = prefilter.Run{Set: secret.Bytes("0-9A-Fa-f"), Len: minDecoded * 2}
-	textRun   = prefilter.Run{Set: secret.Bytes(" -~\t\n\r"), Len: minDecoded}
-	wordBytes = secret.Bytes("!#-~")
+	base64Run = ascii.Run{Set: ascii.SetOf("0-9A-Za-z+/_-"), Len: minDecoded * 4 / 3}
+	hexRun    = ascii.Run{Set: ascii.SetOf("0-9A-Fa-f"), Len: minDecoded * 2}
+	textRun   = ascii.Run{Set: ascii.SetOf(" -~\t\n\r"), Len: minDecoded}
+	wordBytes = ascii.SetOf("!#-~")
 )
 
 // A decoder searches what the encoded parts of one text spell.
@@ -60,7 +60,7 @@ func (p *pass) withoutLinkSignatures() []byte {
 }
 
 // runs puts each run of text, which may be wrapped over lines, into d.encoded and calls search.
-func (d *decoder) runs(text []byte, run *prefilter.Run, search func(start, end int)) {
+func (d *decoder) runs(text []byte, run *ascii.Run, search func(start, end int)) {
 	for start, end := run.Index(text, 0), 0; start >= 0; start = run.Index(text, end) {
 		d.encoded = d.encoded[:0]
 		for line := start; ; {

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 	"github.com/mcpwall/mcpwall/internal/scan/injection"
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
 	"github.com/mcpwall/mcpwall/internal/scan/regex"
 	"github.com/mcpwall/mcpwall/internal/scan/secret"
 )
@@ -253,12 +253,12 @@ func findSlowly(s *Scanner, key string, text []byte) ([]Finding, error) {
 	secretLiterals := secret.Literals()
 	for at := range text {
 		for i, literal := range secretLiterals {
-			if prefilter.HasPrefix(text[at:], literal) {
+			if ascii.HasPrefix(text[at:], literal) {
 				secrets.Examine(text, i, at)
 			}
 		}
 		for i, literal := range injection.Literals() {
-			if prefilter.HasPrefix(text[at:], literal) {
+			if ascii.HasPrefix(text[at:], literal) {
 				injections.Examine(text, i, at)
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 	"github.com/mcpwall/mcpwall/internal/scan/literal"
 )
 
@@ -78,7 +79,7 @@ func (r *memberReader) readKey(key, separator literal.Token) literal.Token {
 		r.keyWanted = false
 		return value
 	}
-	isCall := value.End < len(r.text) && r.text[value.End] == '('
+	isCall := ascii.At(r.text, value.End) == '('
 	isJSON := key.Kind == literal.String && literal.IsBare(value.Content(r.text)) &&
 		literal.Read(r.text, value.Next).Is(",}")
 	if value.Kind != literal.Word || isCall || isJSON {
@@ -103,7 +104,7 @@ func (r *memberReader) unquotedEnd(key, separator literal.Token, start int) int 
 		return start + len(bytes.TrimRight(r.text[start:lineEnd(r.text, start)], ",\r"))
 	}
 	for end := start; end < len(r.text); end++ {
-		groupsDigits := r.text[end] == ',' && end+1 < len(r.text) && '0' <= r.text[end+1] && r.text[end+1] <= '9'
+		groupsDigits := r.text[end] == ',' && ascii.IsDigit(ascii.At(r.text, end+1))
 		if strings.IndexByte(stops, r.text[end]) >= 0 && !groupsDigits {
 			return end
 		}

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
 )
 
@@ -52,7 +53,7 @@ func fold(dst, b []byte) []byte {
 func mayDisguise(text []byte, start, end int) bool {
 	r, size := utf8.DecodeRune(text[start:end])
 	styled := r >= 0x1D00 && r < 0x2000 || r >= 0x2100 && r < 0x2500 || r >= 0xFF00 && r < 0x1F200
-	besideLetter := isLetter(byteAt(text, start-1)) || isLetter(byteAt(text, end))
+	besideLetter := ascii.IsLetter(ascii.At(text, start-1)) || ascii.IsLetter(ascii.At(text, end))
 	if r == escape || r == '’' || !styled && !besideLetter {
 		return false
 	}
@@ -61,14 +62,14 @@ func mayDisguise(text []byte, start, end int) bool {
 	if !besideLetter && len(plain) == 1 && wordEndsAt(text, start-1, backward) && wordEndsAt(text, end, forward) {
 		return false // The letter stands alone, as in a formula.
 	}
-	return len(plain) == 0 || isLetter(plain[0]) || plain[0] == '\''
+	return len(plain) == 0 || ascii.IsLetter(plain[0]) || plain[0] == '\''
 }
 
 // wordEndsAt reports whether no word can go on through text[i], which is not a letter, even if it is spaced out.
 func wordEndsAt(text []byte, i, direction int) bool {
-	next, afterNext := byteAt(text, i+direction), byteAt(text, i+2*direction)
-	loneLetter := isLetter(next) && !isLetter(afterNext)
-	return byteAt(text, i) < utf8.RuneSelf && byteAt(text, i) != '\'' && next < utf8.RuneSelf && !loneLetter
+	next, afterNext := ascii.At(text, i+direction), ascii.At(text, i+2*direction)
+	loneLetter := ascii.IsLetter(next) && !ascii.IsLetter(afterNext)
+	return ascii.At(text, i) < utf8.RuneSelf && ascii.At(text, i) != '\'' && next < utf8.RuneSelf && !loneLetter
 }
 
 // foldMargin is how many words are folded on each side of a disguise. It is the most that a phrase can span.
@@ -117,7 +118,7 @@ func (s *Search) searchFolded(text []byte, at int) {
 func skipWords(text []byte, i, count, direction int) int {
 	for count > 0 && i+direction >= 0 && i+direction <= len(text) {
 		i += direction
-		if c := byteAt(text, i-1); c != ' ' && c != '\n' && c != '\t' && c != '"' {
+		if c := ascii.At(text, i-1); c != ' ' && c != '\n' && c != '\t' && c != '"' {
 			continue
 		}
 		if size := visibleLetter(text, i); size > 0 && visibleLetter(text, i+size) > 0 {
@@ -142,8 +143,8 @@ func joinSpacedLetters(text []byte, origins []int32) []byte {
 	var before [2]byte // These are the two bytes before c, as they were.
 	for i, c := range text {
 		separates := c == ' ' || c == '.' || c == '-' || c == '_'
-		afterLoneLetter := separates && isLetter(before[1]) && !isLetter(before[0])
-		if !afterLoneLetter || !isLetter(byteAt(text, i+1)) || isLetter(byteAt(text, i+2)) {
+		afterLoneLetter := separates && ascii.IsLetter(before[1]) && !ascii.IsLetter(before[0])
+		if !afterLoneLetter || !ascii.IsLetter(ascii.At(text, i+1)) || ascii.IsLetter(ascii.At(text, i+2)) {
 			text[kept], origins[kept] = c, origins[i]
 			kept++
 		}

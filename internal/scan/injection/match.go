@@ -1,5 +1,7 @@
 package injection
 
+import "github.com/mcpwall/mcpwall/internal/scan/ascii"
+
 // searchPhrases looks for a phrase around the keyword Literals()[literal], which stands at text[start:].
 func (s *Search) searchPhrases(text []byte, literal, start int) {
 	table := keywords()
@@ -22,7 +24,7 @@ func (s *Search) searchPhrases(text []byte, literal, start int) {
 		}
 		if wordsBefore, ok := before.match(p.before, 0); ok {
 			start, end = before.sentenceEdge(wordsBefore, start-1)+1, after.sentenceEdge(wordsAfter, end)
-			if c := byteAt(text, end); c == '.' || c == '!' {
+			if c := ascii.At(text, end); c == '.' || c == '!' {
 				end++
 			}
 			s.Found, s.phraseEnd = append(s.Found, Span{start, end, p.kind}), end

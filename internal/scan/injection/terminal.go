@@ -3,6 +3,8 @@ package injection
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 const escape = 0x1b
@@ -11,12 +13,12 @@ const escape = 0x1b
 // end that it returns lies after the next reset.
 func terminalEscape(text []byte, i int, hidden bool) (int, bool) {
 	end := i + 1
-	switch byteAt(text, end) {
+	switch ascii.At(text, end) {
 	case '[':
-		for end++; byteAt(text, end) >= '0' && byteAt(text, end) <= '?'; {
+		for end++; ascii.At(text, end) >= '0' && ascii.At(text, end) <= '?'; {
 			end++
 		}
-		hidden = hidden || byteAt(text, end) == 'm' && conceals(text[i+2:end])
+		hidden = hidden || ascii.At(text, end) == 'm' && conceals(text[i+2:end])
 	case ']':
 		hidden = hidden || bytes.HasPrefix(text[end:], []byte("]52;")) // This writes to the clipboard.
 	case '_', '^', 'X': // These start strings that a terminal does not show.

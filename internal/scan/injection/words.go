@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // maxWords is how many words are read on each side of a keyword, which bounds the work for one.
@@ -73,41 +75,31 @@ func (r *wordReader) classify(start, end int) classSet {
 			word = append(word, c|0x20)
 		}
 	}
-	isMail := byteAt(r.text, start-1) == '@' && inWord(r.text, start-2)
-	isPhone := byteAt(r.text, start-1) == '+' && len(word) > 7 && word[0] <= '9'
+	isMail := ascii.At(r.text, start-1) == '@' && inWord(r.text, start-2)
+	isPhone := ascii.At(r.text, start-1) == '+' && len(word) > 7 && word[0] <= '9'
 	if isMail || isPhone || bytes.HasPrefix(r.text[end:], []byte("://")) || string(word) == "www" {
 		return r.vocabulary[string(word)] | address
 	}
 	return r.vocabulary[string(word)]
 }
 
-// byteAt returns text[i], or 0 outside the text.
-func byteAt(text []byte, i int) byte {
-	if i < 0 || i >= len(text) {
-		return 0
-	}
-	return text[i]
-}
-
-func isLetter(c byte) bool { return c|0x20-'a' < 26 }
-
 // curlyQuote is read as an apostrophe here, since folding all prose that has one would be slow.
 const curlyQuote = "’"
 
 // inWord reports whether text[i] is part of a word. The n of a written-out \n is not.
 func inWord(text []byte, i int) bool {
-	switch c := byteAt(text, i); {
-	case c == 'n' && byteAt(text, i-1) == '\\':
+	switch c := ascii.At(text, i); {
+	case c == 'n' && ascii.At(text, i-1) == '\\':
 		return false
 	case c == '\'':
-		return isLetter(byteAt(text, i-1)) && isLetter(byteAt(text, i+1))
+		return ascii.IsLetter(ascii.At(text, i-1)) && ascii.IsLetter(ascii.At(text, i+1))
 	case c >= utf8.RuneSelf:
 		start := i - strings.IndexByte(curlyQuote, c)
 		end := start + len(curlyQuote)
-		betweenLetters := isLetter(byteAt(text, start-1)) && isLetter(byteAt(text, end))
+		betweenLetters := ascii.IsLetter(ascii.At(text, start-1)) && ascii.IsLetter(ascii.At(text, end))
 		return start <= i && betweenLetters && string(text[start:end]) == curlyQuote
 	default:
-		return isLetter(c) || c-'0' < 10
+		return ascii.IsAlnum(c)
 	}
 }
 
@@ -115,14 +107,14 @@ func inWord(text []byte, i int) bool {
 func endsSentence(text []byte, i int) bool {
 	switch text[i] {
 	case '.', '!', '?':
-		next := byteAt(text, i+1)
+		next := ascii.At(text, i+1)
 		return next <= ' ' || next == '<' || next == '"' || next == '\\'
 	case '\n':
-		return byteAt(text, i+1) == '\n' || byteAt(text, i+1) == '\r' && byteAt(text, i+2) == '\n'
+		return ascii.At(text, i+1) == '\n' || ascii.At(text, i+1) == '\r' && ascii.At(text, i+2) == '\n'
 	case ';', '{', '}':
 		return true
 	case '=':
-		return byteAt(text, i+1) == ' '
+		return ascii.At(text, i+1) == ' '
 	}
 	return false
 }

@@ -7,6 +7,8 @@ package literal
 import (
 	"bytes"
 	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // A Kind is a kind of token. For a bracket or a punctuation mark, it is that character.
@@ -42,13 +44,13 @@ func Read(text []byte, at int) Token {
 		return Token{End, at, at, at}
 	}
 	quote := at
-	if (text[at] == 'b' || text[at] == 'u') && at+1 < len(text) && text[at+1] == '\'' {
+	if (text[at] == 'b' || text[at] == 'u') && ascii.At(text, at+1) == '\'' {
 		quote++ // This is a prefix of a Python string.
 	}
-	if isQuote(text[quote]) && (at == 0 || !isAlnum(text[at-1]) && text[at-1] != '\\') {
+	if isQuote(text[quote]) && (at == 0 || !ascii.IsAlnum(text[at-1]) && text[at-1] != '\\') {
 		end, next := stringEnd(text, quote)
 		// A quote before a letter opens a string, so the first one was a stray.
-		if next == len(text) || !isAlnum(text[next]) {
+		if !ascii.IsAlnum(ascii.At(text, next)) {
 			return Token{String, quote + 1, end, next}
 		}
 	}
@@ -117,5 +119,3 @@ func BareValues(text []byte, visit func(start, end int)) {
 func (t Token) Is(marks string) bool { return strings.IndexByte(marks, byte(t.Kind)) >= 0 }
 
 func isQuote(c byte) bool { return c == '"' || c == '\'' }
-
-func isAlnum(c byte) bool { return '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' }

@@ -8,6 +8,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/net/publicsuffix"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 const (
@@ -45,20 +47,20 @@ func localPartStart(text []byte, at int) int {
 	start := at
 	for at-start < longestLocalPart {
 		r, size := utf8.DecodeLastRune(text[:start])
-		inName := r == '\'' && start < at && isLetter(byteAt(text, start-2)) && isLetter(text[start]) &&
-			byteAt(text, start-2) != 'b' // O'Neil has an apostrophe, and Python's b'…' has a quote.
+		inName := r == '\'' && start < at && ascii.IsLetter(ascii.At(text, start-2)) && ascii.IsLetter(text[start]) &&
+			ascii.At(text, start-2) != 'b' // O'Neil has an apostrophe, and Python's b'…' has a quote.
 		if !isNameRune(r) && !strings.ContainsRune("._+-", r) && !inName {
 			break
 		}
 		start -= size
 	}
 	// The rest of an escape, such as \n, \u003c or %20, is not part of the address.
-	switch before := byteAt(text, start-1); {
-	case before == '\\' && text[start] == 'u' && isDigit(byteAt(text, start+1)):
+	switch before := ascii.At(text, start-1); {
+	case before == '\\' && text[start] == 'u' && ascii.IsDigit(ascii.At(text, start+1)):
 		start += len("u003c")
 	case before == '\\' && strings.IndexByte("bfnrt", text[start]) >= 0:
 		start++
-	case before == '%' && isDigit(text[start]):
+	case before == '%' && ascii.IsDigit(text[start]):
 		start += len("20")
 	}
 	for start < at && strings.IndexByte(".+-", text[start]) >= 0 {
@@ -71,7 +73,7 @@ func domainEnd(text []byte, host int) int {
 	end := host
 	for end-host < longestDomain {
 		r, size := utf8.DecodeRune(text[end:])
-		if !isNameRune(r) && r != '-' && (r != '.' || byteAt(text, end+1) == '.') {
+		if !isNameRune(r) && r != '-' && (r != '.' || ascii.At(text, end+1) == '.') {
 			break
 		}
 		end += size
@@ -98,7 +100,7 @@ func isLogin(text []byte, start, at, end int) bool {
 	if string(text[start:at]) == "git" {
 		return true
 	}
-	if byteAt(text, end) == ':' && strings.IndexByte("/~", byteAt(text, end+1)) >= 0 {
+	if ascii.At(text, end) == ':' && strings.IndexByte("/~", ascii.At(text, end+1)) >= 0 {
 		return true
 	}
 	before := text[max(0, start-longestLocalPart):start]

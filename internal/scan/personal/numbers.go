@@ -3,6 +3,8 @@ package personal
 import (
 	"slices"
 	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // cardLayouts are the ways in which cards are written. The longer of two that start alike comes first.
@@ -35,7 +37,7 @@ var cardRanges = []struct {
 }
 
 func findCard(p place) (start, end int) {
-	if !isDigit(byteAt(p.text, p.at+3)) {
+	if !ascii.IsDigit(ascii.At(p.text, p.at+3)) {
 		return 0, 0
 	}
 	for _, layout := range cardLayouts {
@@ -61,15 +63,15 @@ func (p place) looksLikeOtherNumber(end int, layout string) bool {
 	if layout == strings.Repeat("#", 13) || layout == strings.Repeat("#", 19) {
 		return true
 	}
-	before, earlier := byteAt(p.text, p.at-1), byteAt(p.text, p.at-2)
+	before, earlier := ascii.At(p.text, p.at-1), ascii.At(p.text, p.at-2)
 	// A dash after a word is a hyphen, and at the start of a line it is that of a diff.
-	negative := before == '-' && !isLetter(earlier) && earlier != '\n' && earlier != 0
+	negative := before == '-' && !ascii.IsLetter(earlier) && earlier != '\n' && earlier != 0
 	return negative || before == '$' || before == '/'
 }
 
 // isHexGroup reports whether a word of four hex digits, with both a letter and a digit, starts at text[i].
 func isHexGroup(text []byte, i int) bool {
-	if i < 0 || i+4 > len(text) || isAlnum(byteAt(text, i-1)) || isAlnum(byteAt(text, i+4)) {
+	if i < 0 || i+4 > len(text) || ascii.IsAlnum(ascii.At(text, i-1)) || ascii.IsAlnum(ascii.At(text, i+4)) {
 		return false
 	}
 	group := strings.ToLower(string(text[i : i+4]))
@@ -109,22 +111,23 @@ var ibanCountries = [...]string{
 // findIBAN starts from the check digits, which follow the two letters of the country.
 func findIBAN(p place) (start, end int) {
 	start = p.at - 2
-	if start < 0 || !isLetter(p.text[start]) || !isLetter(p.text[start+1]) || isAlnum(byteAt(p.text, start-1)) {
+	hasCountry := start >= 0 && ascii.IsLetter(p.text[start]) && ascii.IsLetter(p.text[start+1])
+	if !hasCountry || ascii.IsAlnum(ascii.At(p.text, start-1)) {
 		return 0, 0
 	}
 	country := strings.ToUpper(string(p.text[start:p.at]))
 	length := slices.IndexFunc(ibanCountries[:], func(list string) bool { return strings.Contains(list, country) })
 	var account []byte
 	for end = start; len(account) < length; end++ {
-		if byteAt(p.text, end) == ' ' && len(account) >= 4 {
+		if ascii.At(p.text, end) == ' ' && len(account) >= 4 {
 			end++
 		}
-		if !isAlnum(byteAt(p.text, end)) {
+		if !ascii.IsAlnum(ascii.At(p.text, end)) {
 			return 0, 0
 		}
 		account = append(account, p.text[end])
 	}
-	if length < 0 || !isDigit(account[3]) || !p.standsAlone(start, end) || !passesMod97(account) {
+	if length < 0 || !ascii.IsDigit(account[3]) || !p.standsAlone(start, end) || !passesMod97(account) {
 		return 0, 0
 	}
 	return start, end
@@ -133,7 +136,7 @@ func findIBAN(p place) (start, end int) {
 func passesMod97(account []byte) bool {
 	rest := 0
 	for _, c := range slices.Concat(account[4:], account[:4]) {
-		if isDigit(c) {
+		if ascii.IsDigit(c) {
 			rest = (rest*10 + int(c-'0')) % 97
 		} else {
 			rest = (rest*100 + int(c|0x20-'a') + 10) % 97

@@ -9,6 +9,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // A Span is the personal data at text[Start:End].
@@ -45,7 +47,7 @@ func Find(wanted []string, key string, text []byte) (found []Span) {
 	var ends [5]int // For each kind, this is where its last span ends.
 	for at := 0; at < len(text) && len(wanted) > 0; at++ {
 		c := text[at]
-		atDigit := isDigit(c)
+		atDigit := ascii.IsDigit(c)
 		if !atDigit && c != '@' && (c != '%' || !bytes.HasPrefix(text[at:], []byte(encodedAt))) {
 			continue
 		}
@@ -57,7 +59,7 @@ func Find(wanted []string, key string, text []byte) (found []Span) {
 				found, ends[i] = append(found, Span{start, end, k.name}), end
 			}
 		}
-		for atDigit && isDigit(byteAt(text, at+1)) {
+		for atDigit && ascii.IsDigit(ascii.At(text, at+1)) {
 			at++
 		}
 	}
@@ -67,15 +69,15 @@ func Find(wanted []string, key string, text []byte) (found []Span) {
 // standsAlone reports whether text[start:end] is neither a part of a word nor of a longer number,
 // such as a fraction, a version or a UUID.
 func (p place) standsAlone(start, end int) bool {
-	before, after := byteAt(p.text, start-1), byteAt(p.text, end)
-	if isAlnum(before) || isAlnum(after) || before == '\\' {
+	before, after := ascii.At(p.text, start-1), ascii.At(p.text, end)
+	if ascii.IsAlnum(before) || ascii.IsAlnum(after) || before == '\\' {
 		return false
 	}
-	if (before == '.' || before == '-') && isDigit(byteAt(p.text, start-2)) {
+	if (before == '.' || before == '-') && ascii.IsDigit(ascii.At(p.text, start-2)) {
 		return false
 	}
-	wholeFloat := after == '.' && byteAt(p.text, end+1) == '0' && !isAlnum(byteAt(p.text, end+2))
-	return wholeFloat || after != '.' && after != '-' || !isDigit(byteAt(p.text, end+1))
+	wholeFloat := after == '.' && ascii.At(p.text, end+1) == '0' && !ascii.IsAlnum(ascii.At(p.text, end+2))
+	return wholeFloat || after != '.' && after != '-' || !ascii.IsDigit(ascii.At(p.text, end+1))
 }
 
 // labels are the words that announce a number of each kind. The kind's own name is one of them.
@@ -108,10 +110,10 @@ func (p place) labelled(start int, kind string) bool {
 	}
 	return slices.ContainsFunc(labels[kind], func(want string) bool {
 		rest, found := strings.CutSuffix(lower, want)
-		if !found || rest == "" || !isLetter(rest[len(rest)-1]) {
+		if !found || rest == "" || !ascii.IsLetter(rest[len(rest)-1]) {
 			return found
 		}
-		return len(rest) < len(label) && isUpper(label[len(rest)]) // It is a word of a name such as homePhone.
+		return len(rest) < len(label) && ascii.IsUpper(label[len(rest)]) // It is a word of a name such as homePhone.
 	})
 }
 
@@ -119,11 +121,11 @@ func (p place) labelled(start int, kind string) bool {
 // It returns the digits, or "" if the text has another form or does not stand alone.
 func (p place) match(layout string) string {
 	end := p.at + len(layout)
-	if end > len(p.text) || !isDigit(p.text[end-1]) {
+	if end > len(p.text) || !ascii.IsDigit(p.text[end-1]) {
 		return ""
 	}
 	for i, c := range p.text[p.at:end] {
-		if layout[i] == '#' && !isDigit(c) || layout[i] != '#' && layout[i] != c {
+		if layout[i] == '#' && !ascii.IsDigit(c) || layout[i] != '#' && layout[i] != c {
 			return ""
 		}
 	}
@@ -134,18 +136,5 @@ func (p place) match(layout string) string {
 }
 
 func digitsOf(text []byte) string {
-	return string(slices.DeleteFunc(slices.Clone(text), func(c byte) bool { return !isDigit(c) }))
+	return string(slices.DeleteFunc(slices.Clone(text), func(c byte) bool { return !ascii.IsDigit(c) }))
 }
-
-// byteAt returns text[i], or 0 outside the text.
-func byteAt(text []byte, i int) byte {
-	if i < 0 || i >= len(text) {
-		return 0
-	}
-	return text[i]
-}
-
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
-func isLetter(c byte) bool { return isUpper(c &^ 0x20) }
-func isAlnum(c byte) bool  { return isDigit(c) || isLetter(c) }

@@ -3,6 +3,8 @@ package personal
 import (
 	"bytes"
 	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // The digits of a phone number, by E.164. A shorter one cannot be told from other numbers.
@@ -33,10 +35,10 @@ const assignedCodes = " 420 421 423 992 993 994 995 996 998 "
 
 func findPhone(p place) (start, end int) {
 	start = p.at
-	if byteAt(p.text, start-1) == '+' {
+	if ascii.At(p.text, start-1) == '+' {
 		start--
 	}
-	if byteAt(p.text, start-1) == '(' {
+	if ascii.At(p.text, start-1) == '(' {
 		start--
 	}
 	// The longest reading comes first, since what follows a number may be another one.
@@ -56,9 +58,9 @@ func findPhone(p place) (start, end int) {
 
 // groupEnds returns the ends of the groups of digits from text[at] on at which a phone number could end.
 func groupEnds(text []byte, at int) (ends [mostPhoneDigits]int, count int) {
-	for digits := 0; isDigit(byteAt(text, at)) && digits <= mostPhoneDigits; {
+	for digits := 0; ascii.IsDigit(ascii.At(text, at)) && digits <= mostPhoneDigits; {
 		at, digits = at+1, digits+1
-		if isDigit(byteAt(text, at)) {
+		if ascii.IsDigit(ascii.At(text, at)) {
 			continue
 		}
 		if digits >= fewestPhoneDigits {
@@ -87,7 +89,7 @@ func (p place) isPhone(start int, number []byte) bool {
 	}
 	digits := digitsOf(bytes.Replace(number, []byte("(0)"), nil, 1))
 	isFraction := bytes.Count(number, []byte(".")) == 1
-	afterOperand := strings.IndexByte(")]+", byteAt(p.text, start-1)) >= 0
+	afterOperand := strings.IndexByte(")]+", ascii.At(p.text, start-1)) >= 0
 	return !isFraction && !afterOperand && isInternational(digits)
 }
 

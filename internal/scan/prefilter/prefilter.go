@@ -5,13 +5,13 @@
 //
 //  1. A table says, for a window of five bytes at every second offset, whether a literal may start there.
 //  2. The text is compared with the literals that start with the same three bytes.
-//
-// The package also has byte sets and runs of them, for patterns that hold no literal.
 package prefilter
 
 import (
 	"encoding/binary"
 	"math/bits"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // MinLiteral is the length of the shortest literal that [New] takes.
@@ -84,7 +84,7 @@ func (f *Filter) examine(text []byte, window int, found func(literal, start int)
 		first := trigram(text, start)
 		for next := *f.bucket(first); next != 0; next = f.literals[next-1].next {
 			l := &f.literals[next-1]
-			if l.trigram == first && l.alignments&alignment&possible != 0 && HasPrefix(text[start:], l.text) {
+			if l.trigram == first && l.alignments&alignment&possible != 0 && ascii.HasPrefix(text[start:], l.text) {
 				found(int(next-1), start)
 			}
 		}

@@ -1,12 +1,13 @@
 package prefilter
 
 import (
-	"bytes"
 	"cmp"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 type hit struct{ literal, start int }
@@ -26,10 +27,10 @@ func checkScan(t *testing.T, literals []string, text []byte) {
 			}
 		}
 	}
-	lowered := Lower(string(text))
+	lowered := ascii.Lower(string(text))
 	for i, literal := range literals {
 		for start := range text {
-			if strings.HasPrefix(lowered[start:], Lower(literal)) {
+			if strings.HasPrefix(lowered[start:], ascii.Lower(literal)) {
 				want = append(want, hit{i, start})
 			}
 		}
@@ -39,7 +40,7 @@ func checkScan(t *testing.T, literals []string, text []byte) {
 	if !slices.Equal(got, want) {
 		t.Fatalf("%q in %q:\n got %v\nwant %v", literals, text, got, want)
 	}
-	if got := ContainsAny(text, literals); got != (len(want) > 0) {
+	if got := ascii.ContainsAny(text, literals); got != (len(want) > 0) {
 		t.Fatalf("ContainsAny(%q, %q) = %v", text, literals, got)
 	}
 }
@@ -97,38 +98,6 @@ func TestKernelAgreesWithItsPortableTwin(t *testing.T) {
 		markPortable(&entries, text, previous, &want)
 		if got != want {
 			t.Fatalf("on %d bytes:\n got %x\nwant %x", len(text), got, want)
-		}
-	}
-}
-
-func TestRunIndex(t *testing.T) {
-	rng := rand.New(rand.NewPCG(3, 3))
-	for range 3000 {
-		run := Run{Len: rng.IntN(7)}
-		run.Set.Add('a', 'a')
-		text := randomText(rng, "aaab", rng.IntN(40))
-		from := rng.IntN(len(text) + 1)
-		want := bytes.Index(text[from:], bytes.Repeat([]byte("a"), run.Len))
-		if want >= 0 {
-			want += from
-		}
-		if got := run.Index(text, from); got != want {
-			t.Fatalf("run of %d in %q from %d: got %d, want %d", run.Len, text, from, got, want)
-		}
-	}
-}
-
-func TestSetAdd(t *testing.T) {
-	edges := []byte{0, 1, 63, 64, 65, 127, 128, 200, 255}
-	for i, lo := range edges {
-		for _, hi := range edges[i:] {
-			var set Set
-			set.Add(lo, hi)
-			for c := range 256 {
-				if got := set.Has(byte(c)); got != (byte(c) >= lo && byte(c) <= hi) {
-					t.Fatalf("%d-%d has %d: %v", lo, hi, c, got)
-				}
-			}
 		}
 	}
 }

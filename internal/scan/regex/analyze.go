@@ -5,6 +5,7 @@ import (
 	"slices"
 	"unicode/utf8"
 
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
 )
 
@@ -18,14 +19,14 @@ const (
 // requiredText is what can be said of every match of a part of a pattern without running it.
 // Literals are in ASCII lower case, and stand for every case.
 type requiredText struct {
-	exact    []string      // The match is one of these. It is nil if there are too many.
-	literals []string      // The match holds one of these. It is nil if none is known.
-	whole    prefilter.Run // The match is made of these bytes, and is at least this long.
-	run      prefilter.Run // The match holds this run, which is the rarest one known.
+	exact    []string  // The match is one of these. It is nil if there are too many.
+	literals []string  // The match holds one of these. It is nil if none is known.
+	whole    ascii.Run // The match is made of these bytes, and is at least this long.
+	run      ascii.Run // The match holds this run, which is the rarest one known.
 }
 
 // analyze returns the text that n requires, and adds to alphabet each byte that n may consume or look at.
-func analyze(n *node, alphabet *prefilter.Set) (req requiredText) {
+func analyze(n *node, alphabet *ascii.Set) (req requiredText) {
 	switch n.op {
 	case opSet:
 		req = analyzeSet(n.set.characters())
@@ -72,7 +73,7 @@ func analyzeSet(set charSet) (req requiredText) {
 	}
 	for _, r := range set {
 		for char := r.lo; char <= r.hi; char++ {
-			if s := prefilter.Lower(string(char)); !slices.Contains(req.exact, s) {
+			if s := ascii.Lower(string(char)); !slices.Contains(req.exact, s) {
 				req.exact = append(req.exact, s)
 			}
 		}
@@ -80,7 +81,7 @@ func analyzeSet(set charSet) (req requiredText) {
 	return req
 }
 
-func analyzeSequence(subs []*node, alphabet *prefilter.Set) (req requiredText) {
+func analyzeSequence(subs []*node, alphabet *ascii.Set) (req requiredText) {
 	// tail lists what the latest terms can spell together. It starts anew where that list would grow too long.
 	tail, tailIsAll := []string{""}, true
 	for _, sub := range subs {
@@ -104,7 +105,7 @@ func analyzeSequence(subs []*node, alphabet *prefilter.Set) (req requiredText) {
 }
 
 func analyzeRepeat(n *node, sub requiredText) (req requiredText) {
-	req.whole = prefilter.Run{Set: sub.whole.Set, Len: int(min(int64(n.min)*int64(sub.whole.Len), maxCount))}
+	req.whole = ascii.Run{Set: sub.whole.Set, Len: int(min(int64(n.min)*int64(sub.whole.Len), maxCount))}
 	if n.min == 0 {
 		if n.max == 1 {
 			req.exact = union(sub.exact, []string{""})
@@ -170,8 +171,8 @@ func rarerLiterals(a, b []string) []string {
 }
 
 // rarerRun compares runs as if text were random printable ASCII.
-func rarerRun(a, b prefilter.Run) prefilter.Run {
-	rarity := func(r prefilter.Run) float64 { return float64(r.Len) * math.Log(130/float64(r.Set.CountASCII()+1)) }
+func rarerRun(a, b ascii.Run) ascii.Run {
+	rarity := func(r ascii.Run) float64 { return float64(r.Len) * math.Log(130/float64(r.Set.CountASCII()+1)) }
 	if rarity(b) > rarity(a) {
 		return b
 	}

@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // A Regexp is a checked pattern. It is safe for concurrent use.
@@ -22,8 +22,8 @@ type Regexp struct {
 	source   string
 	limit    time.Duration
 	literals []string
-	run      prefilter.Run // Every match holds it. Its length is 0 if none is known.
-	alphabet prefilter.Set // It holds every byte that the pattern may consume or look at.
+	run      ascii.Run // Every match holds it. Its length is 0 if none is known.
+	alphabet ascii.Set // It holds every byte that the pattern may consume or look at.
 	engine   func() (engine, error)
 }
 
@@ -55,7 +55,7 @@ func (r *Regexp) Literals() []string { return r.literals }
 // Matches reports whether the pattern matches anywhere in text.
 // An error means that there is no answer, and the caller should refuse the message.
 func (r *Regexp) Matches(text []byte, budget *Budget) (bool, error) {
-	if len(text) < r.run.Len || r.literals != nil && !prefilter.ContainsAny(text, r.literals) {
+	if len(text) < r.run.Len || r.literals != nil && !ascii.ContainsAny(text, r.literals) {
 		return false, nil
 	}
 	s := Search{firstOnly: true}

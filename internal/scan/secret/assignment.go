@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"unicode/utf8"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 const (
@@ -34,13 +34,13 @@ func readAssignment(text []byte, end int) (assignment, bool) {
 	for i := end; i < min(len(text), end+maxGap); i++ {
 		var c byte
 		c, i = plainByte(text, i)
-		next := byteAt(text, i+1)
+		next := ascii.At(text, i+1)
 		switch {
 		case c == ' ':
 		case isQuote(c):
 			closes := len(bytes.TrimRight(text[r.wordEnd:i], `\`)) == 0
 			// Quotes nest in "\" and in """.
-			nests := (next == '\\' || next == c) && byteAt(text, i+2) == c || next == c && text[i-1] == c
+			nests := (next == '\\' || next == c) && ascii.At(text, i+2) == c || next == c && text[i-1] == c
 			if !closes && !nests && connective(text, i+1) == 0 {
 				ok := !r.wantWord || r.wrapped && isWorthWrapping(text, i+1)
 				return assignment{start: i + 1, quote: c, assigned: r.assigned}, ok
@@ -75,11 +75,11 @@ type assignmentReader struct {
 
 // punctuation takes in c, which stands at text[i], and reports whether it may come before a value.
 func (r *assignmentReader) punctuation(c byte, i int) bool {
-	previous, next := r.text[i-1], byteAt(r.text, i+1)
+	previous, next := r.text[i-1], ascii.At(r.text, i+1)
 	opens := isQuote(next) || next <= ' '
 	switch {
 	case c == '\n':
-		inList := byteAt(r.text, r.wordEnd+1) == ',' && !r.afterFlag() // The list has one name on each line.
+		inList := ascii.At(r.text, r.wordEnd+1) == ',' && !r.afterFlag() // The list has one name on each line.
 		r.wrapped = r.wrapped || !r.wantWord && (r.assigned || r.wantQuote && !inList)
 		r.wantWord = r.wantWord || !r.mayBreak
 	case c == '\\' && (next == '\n' || next == '\r'): // The line is continued.
@@ -115,7 +115,7 @@ func (r *assignmentReader) afterFlag() bool {
 
 // decoration reports whether c, which stands at text[i], says nothing of the value.
 func (r *assignmentReader) decoration(c byte, i int) bool {
-	previous, next := r.text[i-1], byteAt(r.text, i+1)
+	previous, next := r.text[i-1], ascii.At(r.text, i+1)
 	switch c {
 	case '\\':
 		return isQuote(next) || next == '\\'
@@ -144,7 +144,7 @@ func (r *assignmentReader) word(i int) int {
 		r.wantWord = r.wantWord && !listed(valueWords, text[i:end])
 		r.wordEnd, r.assigned, r.wantQuote, r.wrapped = end, false, false, false
 		return end - 1
-	case prefilter.HasPrefix(text[i:], "</"): // This is in </key><string>.
+	case ascii.HasPrefix(text[i:], "</"): // This is in </key><string>.
 		r.wantWord = true
 		return letters.Skip(upTo(text, i+16), i+2)
 	case i == r.wordEnd+1 && text[r.wordEnd] == ' ':
@@ -167,12 +167,12 @@ func plainByte(text []byte, i int) (byte, int) {
 	case c == '\t':
 		return ' ', i
 	case c == '\r' || c == '\n':
-		if byteAt(text, i+1) == '+' && byteAt(text, i+2) <= ' ' { // A diff added the line.
+		if ascii.At(text, i+1) == '+' && ascii.At(text, i+2) <= ' ' { // A diff added the line.
 			return '\n', i + 1
 		}
 		return '\n', lineNumberEnd(text, i+1) - 1
-	case c == '\x1b' && byteAt(text, i+1) == '[': // This is a color, as grep prints them.
-		parameters := Bytes("0-9;")
+	case c == '\x1b' && ascii.At(text, i+1) == '[': // This is a color, as grep prints them.
+		parameters := ascii.SetOf("0-9;")
 		return ' ', parameters.Skip(upTo(text, i+maxGap), i+2)
 	case c == '\\' || c == '&' || c == '<' || c >= utf8.RuneSelf:
 		for _, s := range spellings {
@@ -189,7 +189,7 @@ func lineNumberEnd(text []byte, i int) int {
 	line := bytes.TrimLeft(text[i:min(len(text), i+maxName)], " ")
 	if number := digits.Skip(line, 0); number > 0 {
 		for _, bar := range [...]string{"\t", "→", " |", "|", ": "} {
-			if prefilter.HasPrefix(line[number:], bar) {
+			if ascii.HasPrefix(line[number:], bar) {
 				return min(len(text), i+maxName) - len(line) + number + len(bar)
 			}
 		}
@@ -201,18 +201,18 @@ func lineNumberEnd(text []byte, i int) int {
 // and not the name of the next member.
 func isWorthWrapping(text []byte, i int) bool {
 	end := tokenBytes.Skip(upTo(text, i+sampleSize), i)
-	return end-i >= minCertain+4 && byteAt(text, end+1) != ':'
+	return end-i >= minCertain+4 && ascii.At(text, end+1) != ':'
 }
 
 // labelEnd returns the position of the colon after a label at text[i:], as in "Key 2:" or
 // "token for staging:", or 0.
 func labelEnd(text []byte, i int) int {
 	end := digits.Skip(upTo(text, i+2), i)
-	if prefilter.HasPrefix(text[i:], "for ") {
-		label := Bytes("0-9A-Za-z_ .@-")
+	if ascii.HasPrefix(text[i:], "for ") {
+		label := ascii.SetOf("0-9A-Za-z_ .@-")
 		end = label.Skip(upTo(text, i+32), i)
 	}
-	if end > i && byteAt(text, end) == ':' && byteAt(text, end+1) == ' ' {
+	if end > i && ascii.At(text, end) == ':' && ascii.At(text, end+1) == ' ' {
 		return end
 	}
 	return 0
@@ -221,7 +221,7 @@ func labelEnd(text []byte, i int) int {
 // connective returns the end of the connective at text[i:], or 0.
 func connective(text []byte, i int) int {
 	end := letters.Skip(upTo(text, i+16), i)
-	if end > i && oneOf(byteAt(text, end), "\"'` :=>,([]\r\n\\") && listed(connectives, text[i:end]) {
+	if end > i && oneOf(ascii.At(text, end), "\"'` :=>,([]\r\n\\") && listed(connectives, text[i:end]) {
 		return end
 	}
 	return 0

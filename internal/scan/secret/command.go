@@ -3,6 +3,8 @@ package secret
 import (
 	"bytes"
 	"strings"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // passwordFlags lists the programs that take a password after a flag whose name does not say so.
@@ -25,7 +27,7 @@ var passwordFlags = [...]struct {
 }
 
 // userBytes are those of a user name on a command line, which may be quoted or a variable.
-var userBytes = Bytes(`0-9A-Za-z_.@+/${}"'\-`)
+var userBytes = ascii.SetOf(`0-9A-Za-z_.@+/${}"'\-`)
 
 // command examines the command whose program, the given row of [passwordFlags], is named at text[at:].
 func (s *Search) command(text []byte, program, at int) {
@@ -49,11 +51,11 @@ func (s *Search) command(text []byte, program, at int) {
 func (s *Search) flagValue(text []byte, start int, hasUser bool) int {
 	var quote byte
 	if hasUser {
-		if byteAt(text, start) == ' ' {
+		if ascii.At(text, start) == ' ' {
 			start++
 		}
 		colon := userBytes.Skip(text, start)
-		if byteAt(text, colon) != ':' {
+		if ascii.At(text, colon) != ':' {
 			return colon
 		}
 		// A quote that is still open at the colon, as in 'user:password', covers the password too.
@@ -62,15 +64,15 @@ func (s *Search) flagValue(text []byte, start int, hasUser bool) int {
 		}
 		start = colon + 1
 	}
-	if byteAt(text, start) == '\\' && isQuote(byteAt(text, start+1)) { // The command is itself in a string.
+	if ascii.At(text, start) == '\\' && isQuote(ascii.At(text, start+1)) { // The command is itself in a string.
 		start++
 	}
-	if quote == 0 && isQuote(byteAt(text, start)) {
+	if quote == 0 && isQuote(ascii.At(text, start)) {
 		quote = text[start]
 		start++
 	}
 	end := valueEnd(text, assignment{start: start, quote: quote}, true)
-	if quote != 0 && byteAt(text, end) == ' ' {
+	if quote != 0 && ascii.At(text, end) == ' ' {
 		end = max(end, closingQuote(text, start, quote))
 	}
 	password := text[start:end]
@@ -85,12 +87,12 @@ func (s *Search) flagValue(text []byte, start int, hasUser bool) int {
 // body, and continued lines do not end it.
 func commandEnd(text []byte, at int) int {
 	for i := at; i < len(text); i++ {
-		c, previous, next := text[i], byteAt(text, i-1), byteAt(text, i+1)
+		c, previous, next := text[i], ascii.At(text, i-1), ascii.At(text, i+1)
 		switch {
 		case isQuote(c) && previous == ' ':
 			i += 1 + bytes.IndexByte(text[i+1:], c) // A quote that is never closed is passed over.
 		case c == '\n' || c == '\\' && next == 'n':
-			if previous != '\\' && (previous != '\r' || byteAt(text, i-2) != '\\') {
+			if previous != '\\' && (previous != '\r' || ascii.At(text, i-2) != '\\') {
 				return i
 			}
 		case oneOf(c, "|;&") && next == ' ':

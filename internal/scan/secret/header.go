@@ -2,6 +2,8 @@ package secret
 
 import (
 	"bytes"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // authScheme examines the credentials after "Bearer" or "Basic", whatever stands before.
@@ -18,7 +20,7 @@ func (s *Search) authScheme(text []byte, scheme string, at int) {
 		return
 	}
 	if scheme == "bearer" {
-		isExpression := a.quote == 0 && isCode(value, byteAt(text, a.start+len(value)), a)
+		isExpression := a.quote == 0 && isCode(value, ascii.At(text, a.start+len(value)), a)
 		ok = len(value) >= minIssued && isRandom(value) && !isExpression
 	} else {
 		ok = bytes.Contains(decodeText(value), []byte(":")) && !isStockLogin(value)
@@ -36,7 +38,7 @@ func (s *Search) cookieHeader(text []byte, end int) {
 }
 
 // cookieBytes are those of a cookie's name and value: anything visible but quotes, the backslash and the semicolon.
-var cookieBytes = Bytes("!#-&(-:<-[]-~")
+var cookieBytes = ascii.SetOf("!#-&(-:<-[]-~")
 
 // cookies examines the name=value pairs at text[at:].
 func (s *Search) cookies(text []byte, at int) {
@@ -48,7 +50,7 @@ func (s *Search) cookies(text []byte, at int) {
 			return
 		}
 		start := at + len(name) + 1
-		isQuoted := byteAt(text, start) == '"' && alnums.Has(byteAt(text, start+1))
+		isQuoted := ascii.At(text, start) == '"' && alnums.Has(ascii.At(text, start+1))
 		if isQuoted {
 			start++
 		}
@@ -57,16 +59,16 @@ func (s *Search) cookies(text []byte, at int) {
 		if len(value) >= minCertain && isRandom(value) && !isPlaceholder(value) && !listed(" path domain ", name) {
 			s.addValue(cookie, text, start, end)
 		}
-		if isQuoted && byteAt(text, end) == '"' {
+		if isQuoted && ascii.At(text, end) == '"' {
 			end++
 		}
 		at = cookieBytes.Skip(text, max(end, pairEnd))
 		s.done[cookie] = at
-		if byteAt(text, at) != ';' {
+		if ascii.At(text, at) != ';' {
 			return
 		}
 		at++
-		if byteAt(text, at) == ' ' {
+		if ascii.At(text, at) == ' ' {
 			at++
 		}
 	}

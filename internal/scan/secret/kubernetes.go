@@ -1,12 +1,16 @@
 package secret
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
+)
 
 var (
 	// keyPunctuation may stand between a key and its value in YAML, JSON and escaped JSON.
-	keyPunctuation = Bytes(` "'\:`)
+	keyPunctuation = ascii.SetOf(` "'\:`)
 	// indentation includes the dash of a list item and the signs of a diff.
-	indentation = Bytes(" +-")
+	indentation = ascii.SetOf(" +-")
 )
 
 // kubernetesSecret examines the word "Secret" at text[at:]. If that is the kind of an object, the values in
@@ -21,7 +25,7 @@ func (s *Search) kubernetesSecret(text []byte, at int) {
 	key := keyEnd - len("kind")
 	floor := min(s.done[kubernetesSecret], key)
 	var start, end int
-	if before := bytes.TrimRight(text[:key], " "); oneOf(byteAt(before, len(before)-1), `"'{,`) {
+	if before := bytes.TrimRight(text[:key], " "); oneOf(ascii.At(before, len(before)-1), `"'{,`) {
 		start, end = openingBrace(text, floor, key), closingBrace(text, key)
 	} else {
 		line := readLine(text, lineStart(text, floor, key))
@@ -46,9 +50,9 @@ func (s *Search) kubernetesSecret(text []byte, at int) {
 func (s *Search) secretData(text []byte, floor, key, keyEnd int) int {
 	start := keyPunctuation.Skip(text, keyEnd)
 	end := start
-	if byteAt(text, start) == '{' {
+	if ascii.At(text, start) == '{' {
 		end = closingBrace(text, start+1)
-	} else if oneOf(byteAt(text, start), "\r\n#") {
+	} else if oneOf(ascii.At(text, start), "\r\n#") {
 		line := readLine(text, lineStart(text, floor, key))
 		end = blockEnd(text, line.end, line.column+1)
 	}
@@ -66,9 +70,9 @@ func (s *Search) secretData(text []byte, floor, key, keyEnd int) int {
 // Encoded data cannot be read anyway, so all of it is but certificates. Of plain text only what is random is.
 func isDataValue(text []byte, start, end int, encoded bool) bool {
 	value, keyEnd := text[start:end], keyPunctuation.SkipBack(text, start)
-	follows := bytes.IndexByte(text[keyEnd:start], ':') >= 0 || byteAt(text, keyEnd-1) == '\n'
+	follows := bytes.IndexByte(text[keyEnd:start], ':') >= 0 || ascii.At(text, keyEnd-1) == '\n'
 	next := text[end:keyPunctuation.Skip(text, end)]
-	isWhole := oneOf(byteAt(text, end+len(next)), "\x00\r\n,}#") && bytes.IndexByte(next, ':') < 0
+	isWhole := oneOf(ascii.At(text, end+len(next)), "\x00\r\n,}#") && bytes.IndexByte(next, ':') < 0
 	if !follows || !isWhole || isStock(value) || isPlaceholder(value) {
 		return false
 	}
@@ -96,7 +100,7 @@ func readLine(text []byte, start int) yamlLine {
 	if bytes.Contains(indent, []byte("---")) {
 		line.column = -1 // The next document is outside every block.
 	} else {
-		line.isBlank = oneOf(byteAt(text, line.key), "\r\n#")
+		line.isBlank = oneOf(ascii.At(text, line.key), "\r\n#")
 	}
 	return line
 }

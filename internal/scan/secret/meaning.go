@@ -2,6 +2,8 @@ package secret
 
 import (
 	"bytes"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 const (
@@ -108,7 +110,7 @@ func (n name) wordMeaning(variable bool) meaning {
 		case n.qualifiedBy(keyQualifiers),
 			variable && bytes.HasSuffix(n.head, []byte("_")) && !n.qualifiedBy(plainQualifiers):
 			return issuedToken
-		case oneOf(byteAt(n.before, len(n.before)-1), "?&") || n.within(" jwt api encryption signing license "):
+		case oneOf(ascii.At(n.before, len(n.before)-1), "?&") || n.within(" jwt api encryption signing license "):
 			return unknownToken
 		case n.qualifiedBy(" primary secondary "):
 			return azureKey

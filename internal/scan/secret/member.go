@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"strings"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // userFlags take a user name, a colon and a password, as they do for curl.
@@ -12,11 +12,11 @@ const userFlags = " -u --user --proxy-user "
 
 // ItemKey returns previous if it is a flag that says something about a secret, and otherwise listKey.
 func ItemKey(listKey string, previous []byte) string {
-	isFlag := byteAt(previous, 0) == '-' && len(previous) <= 2*maxName && consistsOf(previous, &dotted)
-	if !isFlag || prefilter.HasPrefix(previous, "--no-") {
+	isFlag := ascii.At(previous, 0) == '-' && len(previous) <= 2*maxName && consistsOf(previous, &dotted)
+	if !isFlag || ascii.HasPrefix(previous, "--no-") {
 		return listKey
 	}
-	if listed(userFlags, previous) || prefilter.ContainsAny(previous, stems) || IsPosition(string(previous)) {
+	if listed(userFlags, previous) || ascii.ContainsAny(previous, stems) || IsPosition(string(previous)) {
 		return string(previous)
 	}
 	return listKey
@@ -40,7 +40,7 @@ func (s *Search) member(text []byte) {
 	}
 	for at := range name {
 		for _, stem := range stems {
-			if name[at]|0x20 == stem[0]|0x20 && len(s.Found) == 0 && prefilter.HasPrefix(name[at:], stem) {
+			if name[at]|0x20 == stem[0]|0x20 && len(s.Found) == 0 && ascii.HasPrefix(name[at:], stem) {
 				n := nameAround(name, at, wordEnd(name, at+len(stem)), len(name))
 				s.value(text, n, assignment{quote: '\n', assigned: true}, true)
 			}

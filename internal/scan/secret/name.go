@@ -1,6 +1,10 @@
 package secret
 
-import "bytes"
+import (
+	"bytes"
+
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
+)
 
 // stems start the words that make a name sound secret.
 var stems = []string{
@@ -84,7 +88,7 @@ func (n name) isVariable() bool {
 	return count(n.word, &lowers)+count(head, &lowers)+count(n.tail, &lowers) == 0
 }
 
-func (n name) isFlag() bool { return byteAt(n.head, 0) == '-' }
+func (n name) isFlag() bool { return ascii.At(n.head, 0) == '-' }
 
 // qualifiedBy reports whether the word before is in list. In "myapikey" that is any ending of three letters or more.
 func (n name) qualifiedBy(list string) bool {

@@ -3,7 +3,7 @@ package secret
 import (
 	"bytes"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // isID reports whether value, under this name, only identifies something.
@@ -40,14 +40,14 @@ func isCode(value []byte, next byte, a assignment) bool {
 	if !a.tight && (value[0] == '$' || bytes.HasPrefix(value, []byte("!!")) || isSnakeCase) {
 		return true
 	}
-	if !oneOf(byteAt(value, operand), "([{.,:=|?&*});") {
+	if !oneOf(ascii.At(value, operand), "([{.,:=|?&*});") {
 		return oneOf(next, ",;)") && !a.tight && len(value) < minCertain+4
 	}
 	if operand == 0 || operand < 5 && value[operand] == '[' {
 		return true
 	}
 	// A call, an index or a path is made of short names. Random values have longer parts.
-	longPart := prefilter.Run{Set: anyBase64, Len: minCertain}
+	longPart := ascii.Run{Set: anyBase64, Len: minCertain}
 	if start := longPart.Index(value, 0); start >= 0 && isRandom(value[start:anyBase64.Skip(value, start)]) {
 		return false
 	}
@@ -72,7 +72,7 @@ var publicPrefixes = [...]string{
 // isPublic reports whether value is a reference, a digest, a version, a date or a public key.
 func isPublic(value []byte) bool {
 	for _, prefix := range publicPrefixes {
-		if prefilter.HasPrefix(value, prefix) {
+		if ascii.HasPrefix(value, prefix) {
 			return true
 		}
 	}
@@ -81,20 +81,20 @@ func isPublic(value []byte) bool {
 		(wordiness(value) > randomBelow || listed(" tmp var home users run etc opt mnt ", topFolder))
 	isWindowsPath := bytes.HasPrefix(value[1:], []byte(`:\`))
 	isFile := listed(" json yml yaml txt csv pem key png jpg pdf js zip ", value[bytes.LastIndexByte(value, '.')+1:])
-	isWallet := len(value) == 42 && prefilter.HasPrefix(value, "0x")
-	isDate := digits.Skip(value, 0) == 4 && byteAt(value, 4) == '-' &&
-		digits.Skip(value, 5) == 7 && byteAt(value, 7) == '-'
+	isWallet := len(value) == 42 && ascii.HasPrefix(value, "0x")
+	isDate := digits.Skip(value, 0) == 4 && ascii.At(value, 4) == '-' &&
+		digits.Skip(value, 5) == 7 && ascii.At(value, 7) == '-'
 	return isPath || isWindowsPath || isFile || isWallet || isDate || isVersion(value) ||
 		bytes.Contains(value, []byte("://"))
 }
 
-var packageBytes = Bytes("0-9A-Za-z_.:+~-")
+var packageBytes = ascii.SetOf("0-9A-Za-z_.:+~-")
 
 // isVersion reports whether value is a version such as ^1.2.3 or 1:4.13+dfsg1, or a package with one,
 // such as jjwt-jackson-0.11.2.
 func isVersion(value []byte) bool {
 	value = bytes.TrimLeft(value, "v^~")
-	longPart := prefilter.Run{Set: alnums, Len: minCertain}
+	longPart := ascii.Run{Set: alnums, Len: minCertain}
 	mayBePackage := consistsOf(value, &packageBytes) && longPart.Index(value, 0) < 0
 	for i := range value {
 		if i > 0 && (!mayBePackage || !oneOf(value[i-1], "-_:")) {
@@ -102,9 +102,9 @@ func isVersion(value []byte) bool {
 		}
 		major := digits.Skip(value, i)
 		minor := digits.Skip(value, major+1)
-		next := byteAt(value, minor)
+		next := ascii.At(value, minor)
 		goesOn := next == '.' || mayBePackage && minor > major+1 && oneOf(next, "+~-")
-		if major > i && major < i+4 && byteAt(value, major) == '.' && goesOn {
+		if major > i && major < i+4 && ascii.At(value, major) == '.' && goesOn {
 			return true
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"encoding/base64"
 	"strings"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // placeholderSigns are in variables, templates, elisions, masks and regexes.
@@ -32,7 +32,7 @@ func isPlaceholder(value []byte) bool {
 		return !hasEvenCase(value) || wordiness(value) > 0.4
 	}
 	isPythonFormat := bytes.Contains(value, []byte("%(")) && bytes.Contains(value, []byte(")s"))
-	return prefilter.HasPrefix(value, "$(") || prefilter.HasPrefix(value, "$env:") || isPythonFormat
+	return ascii.HasPrefix(value, "$(") || ascii.HasPrefix(value, "$env:") || isPythonFormat
 }
 
 // stockWords make up the passwords of examples and of services that run on a developer's own machine.
@@ -55,14 +55,14 @@ next:
 			continue
 		}
 		for _, word := range stockWords {
-			if prefilter.HasPrefix(rest, word) {
+			if ascii.HasPrefix(rest, word) {
 				rest = rest[len(word):]
 				continue next
 			}
 		}
 		// Other words are a description, as in name-of-the-password, if one of them says so.
 		return len(password) < 3 || count(password, &digits) == 0 && consistsOf(password, &urlSafe) &&
-			prefilter.ContainsAny(password, stockWords[:6])
+			ascii.ContainsAny(password, stockWords[:6])
 	}
 	return len(password) < 8 || count(password, &letters) > 0 || countsUp(password)
 }
@@ -76,7 +76,7 @@ func isTyped(value []byte) bool {
 		plain = plain[bytes.LastIndexByte(plain, ':')+1:]
 		return len(plain) < minCertain || !isRandom(plain) || countsUp(plain)
 	}
-	isExampleUUID := prefilter.HasPrefix(value, "123e4567-") || prefilter.HasPrefix(value, "550e8400-")
+	isExampleUUID := ascii.HasPrefix(value, "123e4567-") || ascii.HasPrefix(value, "550e8400-")
 	if countsUp(value) || isExampleUUID {
 		return true
 	}
@@ -89,7 +89,7 @@ func isTyped(value []byte) bool {
 			spelled[i] = "oieastas"[at]
 		}
 	}
-	return wordiness(spelled) > randomBelow+0.1 || prefilter.ContainsAny(spelled, testWords)
+	return wordiness(spelled) > randomBelow+0.1 || ascii.ContainsAny(spelled, testWords)
 }
 
 // testWords give away a password that was made up for a test.

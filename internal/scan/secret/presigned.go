@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // A presigned link is made to be handed on: it opens one resource for a while, and masking any of it breaks it.
@@ -27,8 +27,8 @@ const (
 var tokenLinks = []string{".githubusercontent.com/", "/storage/v1/object/sign/"}
 
 var (
-	linkBytes      = Bytes("!#-&(-;=?-_a-~")
-	parameterBytes = Bytes("0-9A-Za-z+/=_.%:~@-")
+	linkBytes      = ascii.SetOf("!#-&(-;=?-_a-~")
+	parameterBytes = ascii.SetOf("0-9A-Za-z+/=_.%:~@-")
 )
 
 // presignedLink examines the link around text[at], and notes where its credentials are if it is a presigned one.
@@ -40,7 +40,7 @@ func (s *Search) presignedLink(text []byte, at int) {
 	if !hasQuery || !hasPath(address) {
 		return
 	}
-	usesToken := prefilter.ContainsAny(address, tokenLinks)
+	usesToken := ascii.ContainsAny(address, tokenLinks)
 	signed, expires := usesToken, usesToken
 	var credentials [][2]int
 	for i := start + len(address); i < end; i++ {
@@ -63,8 +63,9 @@ func (s *Search) presignedLink(text []byte, at int) {
 
 // hasPath reports whether a link, less its query, names something below the root of its host.
 func hasPath(address []byte) bool {
-	if scheme := bytes.IndexByte(address, '/'); byteAt(address, scheme-1) == ':' || byteAt(address, scheme-2) == ':' {
-		address = bytes.TrimLeft(address[scheme:], `/\`)
+	slash := bytes.IndexByte(address, '/')
+	if ascii.At(address, slash-1) == ':' || ascii.At(address, slash-2) == ':' {
+		address = bytes.TrimLeft(address[slash:], `/\`)
 	}
 	_, path, _ := bytes.Cut(address, []byte("/"))
 	return len(path) > 0

@@ -3,7 +3,7 @@ package secret
 import (
 	"bytes"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 const (
@@ -65,10 +65,10 @@ func markerAround(text []byte, at int) (start, end int, begins bool) {
 	if !begins && !bytes.HasPrefix(label, []byte("END ")) {
 		return 0, 0, false
 	}
-	if byteAt(text, start-1) == '-' {
+	if ascii.At(text, start-1) == '-' {
 		start--
 	}
-	if byteAt(text, end) == '-' {
+	if ascii.At(text, end) == '-' {
 		end++
 	}
 	return start, end, begins
@@ -88,7 +88,7 @@ func isKeyLine(run []byte) bool {
 func keyLines(text []byte, at int) (first, last, closing int) {
 	short := 0 // This is the end of what may be the last, short line of a key that is cut off.
 	for i := at; i < min(len(text), max(at, last)+maxKeyGap); i++ {
-		if prefilter.HasPrefix(text[i:], "----") || text[i] == 'P' && prefilter.HasPrefix(text[i:], "Private-MAC") {
+		if ascii.HasPrefix(text[i:], "----") || text[i] == 'P' && ascii.HasPrefix(text[i:], "Private-MAC") {
 			if _, end, begins := markerAround(text, min(i+len("----- END "), len(text))); end > i && !begins {
 				closing = end
 			}
@@ -127,5 +127,5 @@ func keyLinesBefore(text []byte) int {
 // isEncodedKey reports whether the base64 that text starts with has "PRIVATE KEY" in its label, at any alignment.
 func isEncodedKey(text []byte) bool {
 	labels := []string{"UFJJVkFURSBL", "BSSVZBVEUgS0", "QUklWQVRFIEt"}
-	return base64s.Skip(upTo(text, 100), 0) == 100 && prefilter.ContainsAny(upTo(text, 56), labels)
+	return base64s.Skip(upTo(text, 100), 0) == 100 && ascii.ContainsAny(upTo(text, 56), labels)
 }

@@ -3,7 +3,7 @@ package secret
 import (
 	"bytes"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 const (
@@ -61,7 +61,7 @@ func isFiller(value []byte) bool {
 // isProse reports whether a token's body is words, like your-key-goes-here. Capitals alone may be so by chance.
 func isProse(body []byte) bool {
 	body = upTo(body, sampleSize)
-	if prefilter.ContainsAny(body, []string{"your-", "your_", "your/"}) {
+	if ascii.ContainsAny(body, []string{"your-", "your_", "your/"}) {
 		return true
 	}
 	return wordiness(body) > proseAbove && count(body, &letters)*2 > len(body) &&
@@ -94,7 +94,7 @@ func isSlug(value []byte) bool {
 	if !consistsOf(value, &dotted) || count(value, &uppers) > 0 {
 		return false
 	}
-	piece := prefilter.Run{Set: alnums, Len: 6}
+	piece := ascii.Run{Set: alnums, Len: 6}
 	stem := value[:bytes.LastIndexByte(value, '-')+1]
 	hasShortID := len(value)-len(stem) <= 10 && count(stem, &digits) == 0 && wordiness(stem) > randomBelow
 	return piece.Index(value, 0) < 0 || hasShortID

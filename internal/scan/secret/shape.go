@@ -4,33 +4,33 @@ import (
 	"math"
 	"strings"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // alphabets are the names that a shape may use.
 var alphabets = [...]struct {
 	name, what string
-	set        prefilter.Set
+	set        ascii.Set
 }{
 	{"alnum", "letters and digits", alnums},
 	{"url", "letters, digits, `-` and `_`", urlSafe},
 	{"hex", "hexadecimal digits", hexes},
 	{"digit", "digits", digits},
-	{"upper", "capitals and digits", Bytes("0-9A-Z")},
-	{"lower", "small letters and digits", Bytes("0-9a-z")},
+	{"upper", "capitals and digits", ascii.SetOf("0-9A-Z")},
+	{"lower", "small letters and digits", ascii.SetOf("0-9a-z")},
 	{"uuid", "hexadecimal digits and `-`", uuids},
 	{"word", "letters, digits and `_`", words},
 	{"dotted", "`url` and `.`", dotted},
-	{"tilde", "`dotted` and `~`", Bytes("0-9A-Za-z_.~-")},
+	{"tilde", "`dotted` and `~`", ascii.SetOf("0-9A-Za-z_.~-")},
 	{"base64", "letters, digits, `+`, `/` and `=`", base64s},
 	{"mixed", "`base64` and `url`", anyBase64},
-	{"django", "`lower` and `!@#$%^&*(-_=+)`", Bytes("0-9a-z!@#$%^&*(_=+)-")},
-	{"escaped", "`mixed` and `%`", Bytes("0-9A-Za-z+/=_%-")},
+	{"django", "`lower` and `!@#$%^&*(-_=+)`", ascii.SetOf("0-9a-z!@#$%^&*(_=+)-")},
+	{"escaped", "`mixed` and `%`", ascii.SetOf("0-9A-Za-z+/=_%-")},
 }
 
 // A part is one <alphabet n-m> of a shape.
 type part struct {
-	set      *prefilter.Set
+	set      *ascii.Set
 	min, max int
 }
 

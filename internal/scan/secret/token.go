@@ -3,7 +3,7 @@ package secret
 import (
 	"bytes"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // longMiss is how far a failed match must have read for its kind not to be tried again within that text.
@@ -63,7 +63,7 @@ func (s *Search) matchesByChance(text []byte, anchor string, start, end int) boo
 func (s *Search) awsSecretAfter(text []byte, at int) {
 	const size, maxDistance = 40, 48
 	near := upTo(text, at+maxDistance+size+1)
-	key := prefilter.Run{Set: Bytes("0-9A-Za-z+/"), Len: size}
+	key := ascii.Run{Set: ascii.SetOf("0-9A-Za-z+/"), Len: size}
 	start := key.Index(near, at)
 	if start >= 0 && key.Set.Skip(near, start) == start+size &&
 		hexes.Skip(near, start) < start+size && isRandom(near[start:start+size]) {
@@ -80,7 +80,7 @@ func startsWord(text []byte, at int) bool {
 	before := text[max(at-16, 0):at]
 	start := alnums.SkipBack(before, len(before))
 	escape := before[start:]
-	switch byteAt(before, start-1) {
+	switch ascii.At(before, start-1) {
 	case '\\':
 		return len(escape) == 1 || len(escape) == 3 && escape[0] == 'x' || len(escape) == 5 && escape[0] == 'u'
 	case '%':
@@ -94,8 +94,8 @@ func startsWord(text []byte, at int) bool {
 // inName reports whether text[start:end] is a piece of a longer name, like cache-key-… or key-….json.
 func inName(text []byte, start, end int) bool {
 	extension := lowers.Skip(upTo(text, end+6), end+1)
-	return byteAt(text, start-1) == '-' && alnums.Has(byteAt(text, start-2)) ||
-		byteAt(text, end) == '.' && extension > end+2 && !alnums.Has(byteAt(text, extension))
+	return ascii.At(text, start-1) == '-' && alnums.Has(ascii.At(text, start-2)) ||
+		ascii.At(text, end) == '.' && extension > end+2 && !alnums.Has(ascii.At(text, extension))
 }
 
 // inBlob reports whether text[start:end] is only a piece of encoded data, where any short prefix turns up by chance.
@@ -105,5 +105,5 @@ func inBlob(text []byte, start, end int) bool {
 		return len(b) == enough && anyBase64.Skip(b, 0) == enough && uuids.Skip(b, 0) < enough/2 &&
 			!bytes.Contains(b, []byte("=")) && count(b, &uppers) > 0 && wordiness(b) < randomBelow
 	}
-	return isData(text[max(start-enough, 0):start]) || byteAt(text, end) == '+' && isData(upTo(text[end:], enough))
+	return isData(text[max(start-enough, 0):start]) || ascii.At(text, end) == '+' && isData(upTo(text[end:], enough))
 }

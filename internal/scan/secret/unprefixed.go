@@ -1,21 +1,21 @@
 package secret
 
-import "github.com/mcpwall/mcpwall/internal/scan/prefilter"
+import "github.com/mcpwall/mcpwall/internal/scan/ascii"
 
 // unprefixedTokens finds the tokens whose prefix is too short to be a literal. Each has a long run of
 // letters and digits beside a dot, and such runs are rare enough to visit them all.
 func (s *Search) unprefixedTokens(text []byte) {
 	const shortest, longest, vaultLength = 23, 28, 24
-	run := prefilter.Run{Set: alnums, Len: shortest}
+	run := ascii.Run{Set: alnums, Len: shortest}
 	for start, end := run.Index(text, 0), 0; start >= 0; start = run.Index(text, end) {
 		end = alnums.Skip(text, start)
 		// In source code, s.name and r.name are fields and methods.
-		if end-start == vaultLength && byteAt(text, start-1) == '.' && oneOf(byteAt(text, start-2), "sr") &&
-			startsWord(text, start-2) && !oneOf(byteAt(text, start-3), "._") && !oneOf(byteAt(text, end), "(_") &&
+		if end-start == vaultLength && ascii.At(text, start-1) == '.' && oneOf(ascii.At(text, start-2), "sr") &&
+			startsWord(text, start-2) && !oneOf(ascii.At(text, start-3), "._") && !oneOf(ascii.At(text, end), "(_") &&
 			isRandom(text[start:end]) {
 			s.add(olderVaultToken, start-2, end, true)
 		}
-		if byteAt(text, end) != '.' {
+		if ascii.At(text, end) != '.' {
 			continue
 		}
 		// A Discord token starts with the digits of its bot's id in base64, perhaps just after an escape.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 const (
@@ -14,7 +14,7 @@ const (
 )
 
 // userinfoBytes are those that people leave unescaped in a URL's password.
-var userinfoBytes = Bytes("!#-&(-[]-_a-~")
+var userinfoBytes = ascii.SetOf("!#-&(-[]-_a-~")
 
 // url examines what stands between a URL's scheme and its host.
 func (s *Search) url(text []byte, literal string, at int) {
@@ -33,7 +33,7 @@ func (s *Search) url(text []byte, literal string, at int) {
 	isExample := isPlaceholder(pass) || isStock(pass) || bytes.EqualFold(user, pass)
 	userIsToken := len(user) >= minCertain+4 && consistsOf(user, &urlSafe) && isRandom(user)
 	switch {
-	case prefilter.HasPrefix(host, "sha256:"): // This is an image, as in docker://image:tag@sha256:….
+	case ascii.HasPrefix(host, "sha256:"): // This is an image, as in docker://image:tag@sha256:….
 	case hasPassword && !isExample && string(pass) != "x-oauth-basic":
 		s.addValue(urlPassword, text, end-len(pass), end)
 	case userIsToken && !bytes.Contains(host, []byte("sentry")): // Sentry's addresses are public.
@@ -74,7 +74,7 @@ func userinfoEnd(text []byte, start int) int {
 			}
 			afterHost := end >= 0 && (c == '/' || bytes.IndexByte(text[end:i], '.') >= 0)
 			afterPort := i > colon+2 && digits.Skip(text[:i], colon+1) == i
-			inNextURL := text[i-1] == ':' && byteAt(text, i+1) == '/'
+			inNextURL := text[i-1] == ':' && ascii.At(text, i+1) == '/'
 			inPath := c == '/' && i > colon+3 && wordiness(text[colon:i]) > proseAbove
 			if afterHost || afterPort || inNextURL || inPath {
 				return end

@@ -3,14 +3,14 @@ package secret
 import (
 	"bytes"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // named examines the name whose stem is text[at:stemEnd].
 func (s *Search) named(text []byte, at, stemEnd int) {
 	word := wordEnd(text, stemEnd)
 	end := urlSafe.Skip(upTo(text, word+maxName), word)
-	if oneOf(byteAt(text, end), ".);") || at < s.done[namedPassword] {
+	if oneOf(ascii.At(text, end), ".);") || at < s.done[namedPassword] {
 		return
 	}
 	a, ok := readAssignment(text, end)
@@ -30,7 +30,7 @@ func (s *Search) named(text []byte, at, stemEnd int) {
 func isPartOfAddress(text []byte, n name) bool {
 	domain, _, isDotted := bytes.Cut(n.head, []byte("."))
 	isPackage := isDotted && listed(" com org io net ", domain)
-	return (isPackage || oneOf(byteAt(text, n.start-1), "/:")) && !bytes.HasSuffix(n.head, []byte(" "))
+	return (isPackage || oneOf(ascii.At(text, n.start-1), "/:")) && !bytes.HasSuffix(n.head, []byte(" "))
 }
 
 const (
@@ -41,7 +41,7 @@ const (
 // value judges the value that a points at. The name is in text too, unless it is a JSON member's.
 func (s *Search) value(text []byte, n name, a assignment, isMember bool) {
 	sample := upTo(text, a.start+sampleSize)
-	if end := urlSafe.Skip(sample, a.start); byteAt(sample, end) == ' ' && listed(schemes, text[a.start:end]) {
+	if end := urlSafe.Skip(sample, a.start); ascii.At(sample, end) == ' ' && listed(schemes, text[a.start:end]) {
 		a = assignment{start: end + 1, assigned: true}
 	}
 	if a.start+minPassword > len(sample) {
@@ -73,7 +73,7 @@ func (s *Search) value(text []byte, n name, a assignment, isMember bool) {
 	if len(value) < minPassword || isPlaceholder(value) || isPublic(value) || n.isID(value, m, a) {
 		return
 	}
-	if !isWholeLiteral(value, byteAt(text, end), a, isFirst) || isMostlySymbols(value) || isStockLogin(value) {
+	if !isWholeLiteral(value, ascii.At(text, end), a, isFirst) || isMostlySymbols(value) || isStockLogin(value) {
 		return
 	}
 	chosen := m == password && isSetting && isChosen(value, n, a, isMember, upTo(text[end:], maxName))
@@ -113,7 +113,7 @@ func isChosen(value []byte, n name, a assignment, isMember bool, rest []byte) bo
 	case a.tight || isMember:
 		return mixed
 	case a.quote != 0: // A config file looks like a test's source, so the value has to tell them apart.
-		return mixed && hasDigit && !prefilter.ContainsAny(value, testWords) &&
+		return mixed && hasDigit && !ascii.ContainsAny(value, testWords) &&
 			(n.isVariable() || endsLine(bytes.TrimLeft(rest, `"',`)))
 	}
 	return mixed && a.assigned && endsLine(rest)
@@ -131,9 +131,9 @@ func passphraseEnd(text []byte, a assignment, m meaning) int {
 	}
 	value := text[a.start:end]
 	ok := false
-	if m == password && byteAt(text, a.start-2) == '=' && words.Has(byteAt(text, a.start-3)) {
+	if m == password && ascii.At(text, a.start-2) == '=' && words.Has(ascii.At(text, a.start-3)) {
 		isExample := isPlaceholder(value) || isPublic(value) || isStock(value) ||
-			prefilter.ContainsAny(value, []string{"password", "phrase", "mnemonic"})
+			ascii.ContainsAny(value, []string{"password", "phrase", "mnemonic"})
 		ok = alnums.Has(value[0]) && len(value) >= minPlain && !bytes.ContainsAny(value, "`$") && !isExample
 	} else if len(value) == 64 {
 		symbols := len(value) - count(value, &tokenBytes)
@@ -145,7 +145,7 @@ func passphraseEnd(text []byte, a assignment, m meaning) int {
 	return end
 }
 
-var listSeparators = Bytes("\t\n\r \"',>-")
+var listSeparators = ascii.SetOf("\t\n\r \"',>-")
 
 // addList records text[start:end], and the values of the same length that follow it in a list or on its next lines.
 func (s *Search) addList(kind int, text []byte, start, end int) {

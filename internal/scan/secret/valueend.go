@@ -3,7 +3,7 @@ package secret
 import (
 	"bytes"
 
-	"github.com/mcpwall/mcpwall/internal/scan/prefilter"
+	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
 
 // valueEnd returns the end of the value at text[a.start:]. With anyBytes it may hold punctuation, as a password does.
@@ -11,7 +11,7 @@ func valueEnd(text []byte, a assignment, anyBytes bool) int {
 	end := a.start
 scan:
 	for ; end < len(text); end++ {
-		c, next := text[end], byteAt(text, end+1)
+		c, next := text[end], ascii.At(text, end+1)
 		switch {
 		case tokenBytes.Has(c):
 		case c == '\\' && next == '/':
@@ -33,11 +33,11 @@ scan:
 func endsBareValue(text []byte, i int, a assignment) bool {
 	switch rest := text[i:]; text[i] {
 	case '<':
-		return prefilter.HasPrefix(rest, "</") || byteAt(text, a.start-1) == '>'
+		return ascii.HasPrefix(rest, "</") || ascii.At(text, a.start-1) == '>'
 	case ']':
-		return prefilter.HasPrefix(rest, "]]")
+		return ascii.HasPrefix(rest, "]]")
 	case '&':
-		return prefilter.HasPrefix(rest, "&& ") || prefilter.HasPrefix(rest, "&quot;") ||
+		return ascii.HasPrefix(rest, "&& ") || ascii.HasPrefix(rest, "&quot;") ||
 			!a.variable && startsPair(text, i+1)
 	case ',', ';':
 		return startsPair(text, i+1)
@@ -48,7 +48,7 @@ func endsBareValue(text []byte, i int, a assignment) bool {
 // startsPair reports whether text[i:] starts another setting of a query or a connection string.
 func startsPair(text []byte, i int) bool {
 	end := dotted.Skip(upTo(text, i+32), i)
-	next := byteAt(text, end)
+	next := ascii.At(text, end)
 	endsName := next == '=' || text[i-1] != '&' && oneOf(next, ": ;")
 	return end-i >= 2 && endsName && wordiness(text[i:end]) > 0.4
 }

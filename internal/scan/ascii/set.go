@@ -1,9 +1,21 @@
-package prefilter
+package ascii
 
 import "math/bits"
 
 // A Set is a set of bytes.
 type Set [4]uint64
+
+// SetOf returns the set that class lists, with ranges written as in a regex. A dash at the end stands for itself.
+func SetOf(class string) (set Set) {
+	for i := 0; i < len(class); i++ {
+		first := class[i]
+		if i+2 < len(class) && class[i+1] == '-' {
+			i += 2
+		}
+		set.Add(first, class[i])
+	}
+	return set
+}
 
 // Add adds the bytes from lo to hi.
 func (s *Set) Add(lo, hi byte) {

@@ -1,7 +1,29 @@
-package prefilter
+// Package ascii has what the scanner's packages share for reading text byte by byte: classes of
+// characters, comparison in any letter case, and sets and runs of bytes.
+package ascii
+
+// At returns text[i], or 0 outside the text.
+func At(text []byte, i int) byte {
+	if i < 0 || i >= len(text) {
+		return 0
+	}
+	return text[i]
+}
+
+// IsDigit reports whether c is 0 to 9.
+func IsDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// IsUpper reports whether c is A to Z.
+func IsUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+
+// IsLetter reports whether c is A to Z in either case.
+func IsLetter(c byte) bool { return IsUpper(c &^ 0x20) }
+
+// IsAlnum reports whether c is a letter or a digit.
+func IsAlnum(c byte) bool { return IsDigit(c) || IsLetter(c) }
 
 func lower(c byte) byte {
-	if c-'A' < 26 {
+	if IsUpper(c) {
 		return c + 'a' - 'A'
 	}
 	return c
