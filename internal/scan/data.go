@@ -1,8 +1,6 @@
 package scan
 
 import (
-	"slices"
-
 	"github.com/mcpwall/mcpwall/internal/scan/fields"
 	"github.com/mcpwall/mcpwall/internal/scan/literal"
 	"github.com/mcpwall/mcpwall/internal/scan/personal"
@@ -25,7 +23,7 @@ func (s *Scanner) searchData(key string, text []byte) (found []Finding) {
 }
 
 func (s *Scanner) appendData(found []Finding, key string, t *literal.Text) []Finding {
-	for _, span := range s.findPersonal(key, t.Bytes) {
+	for _, span := range personal.Find(s.spec.Personal, key, t.Bytes) {
 		start, end := t.Offset(span.Start), t.Offset(span.End)
 		found = append(found, Finding{Start: start, End: end, Class: Personal, Kind: span.Kind})
 	}
@@ -40,21 +38,4 @@ func (s *Scanner) appendData(found []Finding, key string, t *literal.Text) []Fin
 		}
 	}
 	return found
-}
-
-// findPersonal returns the personal data in a text. A column's heading is a label for the numbers below it.
-func (s *Scanner) findPersonal(key string, text []byte) []personal.Span {
-	spans := personal.Find(s.spec.Personal, key, text)
-	for _, kind := range []string{"ssn", "phone"} { // The other kinds seldom need a label.
-		if !slices.Contains(s.spec.Personal, kind) || !personal.HasLabel(text, kind) {
-			continue
-		}
-		fields.Find(text, func(name string) bool { return personal.IsLabel(name, kind) }, func(start, end int) {
-			for _, span := range personal.Find([]string{kind}, kind, text[start:end]) {
-				spans = append(spans, personal.Span{Start: start + span.Start, End: start + span.End, Kind: kind})
-			}
-		})
-	}
-	slices.SortStableFunc(spans, func(a, b personal.Span) int { return a.Start - b.Start })
-	return slices.Compact(spans)
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestAHeadingIsALabel(t *testing.T) {
+func TestAHeadingIsAContextWord(t *testing.T) {
 	s := New(Spec{Personal: []string{"email", "card", "ssn", "phone"}})
 	for text, want := range map[string][]string{
 		"id,SSN,tel_no\n512346780,512346789,030 901820":                {"512346789", "030 901820"},

@@ -21,7 +21,7 @@ type lexer struct {
 	// afterComment is the length that rest will have at the end of the /*! … */ that is being read, or 0.
 	afterComment int
 
-	consulted  rule // the rules that have mattered so far
+	consulted  feature // the features that have mattered so far
 	unreadable string
 
 	statementState
@@ -44,10 +44,10 @@ func newLexer(text string, r reading, isScript bool) *lexer {
 
 func (l *lexer) atEnd() bool { return l.rest == "" || l.unreadable != "" }
 
-// follows reports whether this reading follows a rule. It must be asked only where the answer matters.
-func (l *lexer) follows(r rule) bool {
-	l.consulted |= r
-	return l.reading.rules&r != 0
+// uses reports whether this reading has a feature. It must be asked only where the answer matters.
+func (l *lexer) uses(f feature) bool {
+	l.consulted |= f
+	return l.reading.features&f != 0
 }
 
 func (l *lexer) take(n int) string {
@@ -145,9 +145,9 @@ func (l *lexer) next() token {
 		return l.quoted('\'', stringEscapes, escapesGoOn)
 	case c == '"':
 		return l.quoted('"', doubleQuoteEscapes, false)
-	case c == '`' && l.follows(backticks):
+	case c == '`' && l.uses(backticks):
 		return l.quoted('`', 0, false)
-	case c == '[' && l.follows(brackets):
+	case c == '[' && l.uses(brackets):
 		return l.quoted(']', 0, false)
 	case c == '\\' && l.peek(1) == 'N': // MySQL's NULL
 		return token{kind: number, text: l.take(2)}
@@ -182,10 +182,10 @@ func (l *lexer) skipGap() bool {
 	case l.isScript && l.skipClientCommand():
 	case c <= ' ' && c != item.Unknown[0]:
 		l.take(1)
-	case c == '-' && l.peek(1) == '-' && (l.peek(2) <= ' ' || l.peek(2) == 0x7f || !l.follows(mysqlComments)),
-		c == '#' && l.follows(mysqlComments):
+	case c == '-' && l.peek(1) == '-' && (l.peek(2) <= ' ' || l.peek(2) == 0x7f || !l.uses(mysqlComments)),
+		c == '#' && l.uses(mysqlComments):
 		end := strings.IndexAny(l.rest, "\r\n")
-		if end >= 0 && l.rest[end] == '\r' && l.peek(end+1) != '\n' && !l.follows(returnEndsComment) {
+		if end >= 0 && l.rest[end] == '\r' && l.peek(end+1) != '\n' && !l.uses(returnEndsComment) {
 			end = strings.IndexByte(l.rest, '\n')
 		}
 		if end < 0 {
@@ -205,7 +205,7 @@ func (l *lexer) skipGap() bool {
 // unicodeSpace returns the length of the space beyond ASCII at offset i, or 0.
 func (l *lexer) unicodeSpace(i int) int {
 	c, size := utf8.DecodeRuneInString(l.rest[i:])
-	if (unicode.IsSpace(c) || c == '\u200b') && l.follows(unicodeSpaces) {
+	if (unicode.IsSpace(c) || c == '\u200b') && l.uses(unicodeSpaces) {
 		return size
 	}
 	return 0
@@ -215,7 +215,7 @@ func (l *lexer) unicodeSpace(i int) int {
 func (l *lexer) skipBlockComment() {
 	l.take(len("/*"))
 	runs := strings.HasPrefix(l.rest, "!") || strings.HasPrefix(l.rest, "M!")
-	if runs && l.follows(runsComments) && l.afterComment == 0 {
+	if runs && l.uses(runsComments) && l.afterComment == 0 {
 		code := strings.TrimLeft(l.rest[strings.IndexByte(l.rest, '!')+1:], "0123456789")
 		version := l.take(len(l.rest) - len(code))
 		// The readings run all such comments or none, but a server may run only the older ones.
@@ -233,7 +233,7 @@ func (l *lexer) skipBlockComment() {
 		case strings.HasPrefix(l.rest, "*/"):
 			depth--
 			l.take(2)
-		case strings.HasPrefix(l.rest, "/*") && l.follows(nestedComments):
+		case strings.HasPrefix(l.rest, "/*") && l.uses(nestedComments):
 			depth++
 			l.take(2)
 		default:
@@ -242,16 +242,16 @@ func (l *lexer) skipBlockComment() {
 	}
 }
 
-// quoted reads a string or a quoted name. A backslash escapes in it if the reading follows the rule
+// quoted reads a string or a quoted name. A backslash escapes in it if the reading has the feature
 // escapes, or if always is set.
-func (l *lexer) quoted(closer byte, escapes rule, always bool) token {
+func (l *lexer) quoted(closer byte, escapes feature, always bool) token {
 	escaped := false
 	for i := 1; i < len(l.rest); i++ {
 		switch c := l.rest[i]; {
-		case c == '\\' && (always || escapes != 0 && l.follows(escapes)):
+		case c == '\\' && (always || escapes != 0 && l.uses(escapes)):
 			escaped = true
 			i++
-		case c == closer && l.peek(i+1) == closer && (closer != ']' || l.follows(doubledBrackets)):
+		case c == closer && l.peek(i+1) == closer && (closer != ']' || l.uses(doubledBrackets)):
 			i++
 		case c == closer && closer == '\'':
 			return token{kind: text, written: unquote(l.take(i+1), escaped)}
@@ -293,14 +293,14 @@ func (l *lexer) afterSign() (t token, ok bool) {
 		end++
 	}
 	switch {
-	case sign == '$' && l.peek(end) == '$' && !isDigit(l.peek(1)) && l.follows(postgresQuotes):
+	case sign == '$' && l.peek(end) == '$' && !isDigit(l.peek(1)) && l.uses(postgresQuotes):
 		tag := l.take(end + 1)
 		value, rest, closed := strings.Cut(l.rest, tag)
 		l.rest, l.malformed = rest, l.malformed || !closed
 		return token{kind: text, written: value}, true
-	case (end > 1 && l.peek(end) == '(' || l.peek(end) == '$' || l.hasAt(end, "::")) && l.follows(tclVariables):
+	case (end > 1 && l.peek(end) == '(' || l.peek(end) == '$' || l.hasAt(end, "::")) && l.uses(tclVariables):
 		return l.tclVariable(), true
-	case sign == '#' && l.follows(hashNames):
+	case sign == '#' && l.uses(hashNames):
 		return l.word(true), true
 	}
 	l.uncertain = l.uncertain || l.isScript && l.atClientVariable()
@@ -348,10 +348,10 @@ func (l *lexer) number() token {
 		digits = end
 	}
 	mayBeName := end == digits && isNameByte(l.peek(end)) || l.previous.is(".")
-	if digits > 0 && mayBeName && l.follows(digitNames) {
+	if digits > 0 && mayBeName && l.uses(digitNames) {
 		return l.word(true)
 	}
-	if l.peek(end)|0x20 == 'e' && l.follows(bareExponents) {
+	if l.peek(end)|0x20 == 'e' && l.uses(bareExponents) {
 		end++
 	}
 	return token{kind: number, text: l.take(end)}
@@ -361,18 +361,18 @@ func (l *lexer) number() token {
 func (l *lexer) word(isName bool) token {
 	end := 0
 	for end < len(l.rest) && (l.rest[end] < utf8.RuneSelf || l.unicodeSpace(end) == 0) &&
-		(isNameByte(l.rest[end]) || l.rest[end] == '#' && l.follows(hashNames)) {
+		(isNameByte(l.rest[end]) || l.rest[end] == '#' && l.uses(hashNames)) {
 		end++
 	}
 	written := l.take(end)
 	lower := strings.ToLower(written)
 	switch {
-	case lower == "e" && l.peek(0) == '\'' && l.follows(postgresQuotes):
+	case lower == "e" && l.peek(0) == '\'' && l.uses(postgresQuotes):
 		l.escapesGoOn = true
 		return l.quoted('\'', 0, true)
 	case lower == "n" && l.peek(0) == '\'':
 		return l.quoted('\'', stringEscapes, false)
-	case lower == "u" && l.peek(0) == '&' && (l.peek(1) == '"' || l.peek(1) == '\'') && l.follows(postgresQuotes):
+	case lower == "u" && l.peek(0) == '&' && (l.peek(1) == '"' || l.peek(1) == '\'') && l.uses(postgresQuotes):
 		l.take(1)
 		t := l.quoted(l.rest[0], 0, false)
 		l.uncertain = l.uncertain || t.kind == name

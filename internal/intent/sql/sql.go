@@ -71,11 +71,11 @@ func read(text string, dialect Dialect, isScript bool) Result {
 	}
 	understood := false
 	done := make([]reading, 0, len(readings))
-	consulted := make([]rule, 0, len(readings))
+	consulted := make([]feature, 0, len(readings))
 	for _, r := range readings {
 		isNew := p.dialect == AnyDialect || p.dialect == r.dialect
 		for i, earlier := range done {
-			isNew = isNew && (earlier.rules^r.rules)&consulted[i] != 0 // Otherwise it gives the same tokens.
+			isNew = isNew && (earlier.features^r.features)&consulted[i] != 0 // Otherwise it gives the same tokens.
 		}
 		if isNew {
 			p.reading, p.consulted, p.created, p.assigned = r, 0, nil, nil
@@ -103,8 +103,8 @@ type parser struct {
 	nesting int
 	// assigned holds the values that variables were given, and that have not been read as SQL.
 	assigned []tokens
-	// consulted holds the rules of the reading that have mattered to the text.
-	consulted rule
+	// consulted holds the features of the reading that have mattered to the text.
+	consulted feature
 
 	inBlock    bool // The statement is part of a procedure, where INTO names variables.
 	runsLater  bool // The statement is only being stored or explained, so it destroys nothing yet.

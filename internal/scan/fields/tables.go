@@ -28,13 +28,13 @@ type table struct {
 }
 
 func (s *search) tables() {
-	var previous []byte // This is the last line that was not a rule.
+	var previous []byte // This is the last line that was not a border.
 	for at := 0; at < len(s.text); {
 		end := lineEnd(s.text, at)
 		line := s.text[at:end]
 		if bytes.HasPrefix(bytes.TrimLeft(line, "+-┌─"), []byte("[ RECORD ")) {
 			end = s.readRecords(end)
-		} else if !isRule(line) {
+		} else if !isBorder(line) {
 			if t := s.tableAt(at, end, previous); t.wanted != nil {
 				end, line = s.readRows(t, end), nil
 			}
@@ -44,10 +44,10 @@ func (s *search) tables() {
 	}
 }
 
-// isRule reports whether a line is only a table's border.
-func isRule(line []byte) bool {
-	const borders = "-=+|: \t\r─━═│┃║┌┐└┘├┤┬┴┼╞╡╪┏┓┡┩┳╇╭╮╰╯"
-	return len(bytes.TrimLeft(line, borders)) == 0 && (bytes.Contains(line, []byte("--")) ||
+// isBorder reports whether a line is only a table's border.
+func isBorder(line []byte) bool {
+	const signs = "-=+|: \t\r─━═│┃║┌┐└┘├┤┬┴┼╞╡╪┏┓┡┩┳╇╭╮╰╯"
+	return len(bytes.TrimLeft(line, signs)) == 0 && (bytes.Contains(line, []byte("--")) ||
 		bytes.Contains(line, []byte("|-")) || bytes.Contains(line, []byte(":-")) || bytes.ContainsAny(line, "=─━═"))
 }
 
@@ -55,7 +55,7 @@ func isRule(line []byte) bool {
 func (s *search) tableAt(at, end int, previous []byte) table {
 	line := s.text[at:end]
 	below := s.lineAt(end + 1)
-	underlined := isRule(below)
+	underlined := isBorder(below)
 	if !underlined && looksLikeCode(line) {
 		return table{}
 	}
@@ -88,10 +88,10 @@ func looksLikeCode(line []byte) bool {
 		bytes.HasPrefix(bytes.TrimLeft(line, " \t"), []byte(`"`)) && line[0] != '"'
 }
 
-// columnStarts returns where each run of dashes in a rule starts.
-func columnStarts(rule []byte) (starts []int) {
-	for i, c := range rule {
-		if c == '-' && (i == 0 || rule[i-1] == ' ') {
+// columnStarts returns where each run of dashes in a border starts.
+func columnStarts(border []byte) (starts []int) {
+	for i, c := range border {
+		if c == '-' && (i == 0 || border[i-1] == ' ') {
 			starts = append(starts, i)
 		}
 	}
@@ -123,7 +123,7 @@ func (s *search) readRows(t table, end int) int {
 		if isEmpty && t.width > 1 && (t.separator != "" || !s.isPaddedRow(end+1)) {
 			break
 		}
-		if isEmpty || isRule(line) {
+		if isEmpty || isBorder(line) {
 			continue
 		}
 		cells, end = t.split(s.text, at, cells[:0])
@@ -141,7 +141,7 @@ func (s *search) readRows(t table, end int) int {
 // sqlite3 puts an empty line between such rows if a value takes several lines.
 func (s *search) isPaddedRow(at int) bool {
 	line := s.lineAt(at)
-	return bytes.Contains(bytes.TrimSpace(line), []byte("  ")) && !isRule(s.lineAt(at+len(line)+1))
+	return bytes.Contains(bytes.TrimSpace(line), []byte("  ")) && !isBorder(s.lineAt(at+len(line)+1))
 }
 
 // lineAt returns the line that starts at text[at]. Past the end of the text, it is empty.

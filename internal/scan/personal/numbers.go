@@ -46,7 +46,7 @@ func findCard(p place) (start, end int) {
 			continue
 		}
 		end = p.at + len(layout)
-		if !p.looksLikeOtherNumber(end, layout) || p.labelled(p.at, "card") {
+		if !p.looksLikeOtherNumber(end, layout) || p.isAnnounced(p.at, "card") {
 			return p.at, end
 		}
 	}
@@ -153,7 +153,7 @@ func findSSN(p place) (start, end int) {
 		}
 		area, group, serial := digits[:3], digits[3:5], digits[5:]
 		issued := area != "000" && area != "666" && area < "900" && group != "00" && serial != "0000"
-		if issued && (i == 0 || p.labelled(p.at, "ssn")) {
+		if issued && (i == 0 || p.isAnnounced(p.at, "ssn")) {
 			return p.at, p.at + len(layout)
 		}
 	}

@@ -2,13 +2,12 @@
 // accounts, US social security numbers and phone numbers.
 //
 // Each kind is checked by its checksum or its ranges. A number that could be anything, such as nine
-// digits in a row, counts only after a label that says what it is.
+// digits in a row, counts only after a context word, such as "ssn", that says what it is.
 package personal
 
 import (
 	"bytes"
 	"slices"
-	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/scan/ascii"
 )
@@ -27,13 +26,11 @@ type place struct {
 }
 
 // A kind's find function returns the data around a place. The end is 0 if there is none.
-type kind struct {
+var kinds = [...]struct {
 	name    string
 	atDigit bool
 	find    func(place) (start, end int)
-}
-
-var kinds = []kind{
+}{
 	{"email", false, findEmail},
 	{"card", true, findCard},
 	{"iban", true, findIBAN},
@@ -41,10 +38,22 @@ var kinds = []kind{
 	{"phone", true, findPhone},
 }
 
-// Find returns the data of the wanted kinds in a text. key is the JSON member that holds the text, or "".
-// Spans may overlap. Each place is examined within a fixed distance, so time is linear.
-func Find(wanted []string, key string, text []byte) (found []Span) {
-	var ends [5]int // For each kind, this is where its last span ends.
+// Find returns the data of the wanted kinds in a text, sorted by Start. Spans may overlap.
+// key is the JSON member that holds the text, or "".
+func Find(wanted []string, key string, text []byte) []Span {
+	spans := findAtPlaces(wanted, key, text)
+	for _, kind := range []string{"ssn", "phone"} { // The other kinds seldom need a context word.
+		if slices.Contains(wanted, kind) {
+			spans = append(spans, findInColumns(kind, text)...)
+		}
+	}
+	slices.SortStableFunc(spans, func(a, b Span) int { return a.Start - b.Start })
+	return slices.Compact(spans)
+}
+
+// findAtPlaces examines each place within a fixed distance, so time is linear.
+func findAtPlaces(wanted []string, key string, text []byte) (found []Span) {
+	var ends [len(kinds)]int // For each kind, this is where its last span ends.
 	for at := 0; at < len(text) && len(wanted) > 0; at++ {
 		c := text[at]
 		atDigit := ascii.IsDigit(c)
@@ -78,43 +87,6 @@ func (p place) standsAlone(start, end int) bool {
 	}
 	wholeFloat := after == '.' && ascii.At(p.text, end+1) == '0' && !ascii.IsAlnum(ascii.At(p.text, end+2))
 	return wholeFloat || after != '.' && after != '-' || !ascii.IsDigit(ascii.At(p.text, end+1))
-}
-
-// labels are the words that announce a number of each kind. The kind's own name is one of them.
-var labels = map[string][]string{
-	"card":  {"card", "cards", "cc", "pan"},
-	"ssn":   {"ssn", "social security", "social_security", "socialsecurity"},
-	"phone": {"phone", "phones", "telephone", "cellphone", "tel", "telefon", "mobile", "fax", "whatsapp"},
-}
-
-// IsLabel reports whether a name, such as a column's heading, announces a number of the kind.
-func IsLabel(name, kind string) bool { return place{key: name}.labelled(0, kind) }
-
-// HasLabel reports whether a label of the kind is anywhere in a text. It spares most texts a slower search.
-func HasLabel(text []byte, kind string) bool {
-	lower := bytes.ToLower(text)
-	return slices.ContainsFunc(labels[kind], func(label string) bool { return bytes.Contains(lower, []byte(label)) })
-}
-
-// labelled reports whether the words before text[start], or else the key, end in a label of the kind.
-func (p place) labelled(start int, kind string) bool {
-	const reach = 40
-	before := bytes.TrimRight(p.text[max(0, start-reach):start], " \t\"'\\:=#.*>/")
-	label := p.key
-	if len(before) > 0 {
-		label = string(before)
-	}
-	lower := strings.ToLower(label)
-	for _, suffix := range []string{"numbers", "number", "num", "no", "nr"} {
-		lower = strings.TrimRight(strings.TrimSuffix(lower, suffix), " _-")
-	}
-	return slices.ContainsFunc(labels[kind], func(want string) bool {
-		rest, found := strings.CutSuffix(lower, want)
-		if !found || rest == "" || !ascii.IsLetter(rest[len(rest)-1]) {
-			return found
-		}
-		return len(rest) < len(label) && ascii.IsUpper(label[len(rest)]) // It is a word of a name such as homePhone.
-	})
 }
 
 // match reads the text at the place by a layout, in which # is a digit and any other byte is itself.

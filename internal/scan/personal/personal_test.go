@@ -66,7 +66,7 @@ func TestFind(t *testing.T) {
 	}
 }
 
-func TestTheKeyIsALabel(t *testing.T) {
+func TestTheKeyIsAContextWord(t *testing.T) {
 	for key, want := range map[string]int{"phone_number": 1, "mobile": 1, "id": 0, "": 0} {
 		if got := Find(allKinds, key, []byte("030 901820")); len(got) != want {
 			t.Errorf("under %q: got %v", key, got)

@@ -2,6 +2,7 @@ package personal
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/scan/ascii"
@@ -42,9 +43,7 @@ func findPhone(p place) (start, end int) {
 		start--
 	}
 	// The longest reading comes first, since what follows a number may be another one.
-	ends, count := groupEnds(p.text, p.at)
-	for i := count - 1; i >= 0; i-- {
-		end = ends[i]
+	for _, end := range slices.Backward(groupEnds(p.text, p.at)) {
 		number := p.text[start:end]
 		if number[0] == '(' && !bytes.Contains(number, []byte(")")) {
 			number = number[1:]
@@ -57,15 +56,14 @@ func findPhone(p place) (start, end int) {
 }
 
 // groupEnds returns the ends of the groups of digits from text[at] on at which a phone number could end.
-func groupEnds(text []byte, at int) (ends [mostPhoneDigits]int, count int) {
+func groupEnds(text []byte, at int) (ends []int) {
 	for digits := 0; ascii.IsDigit(ascii.At(text, at)) && digits <= mostPhoneDigits; {
 		at, digits = at+1, digits+1
 		if ascii.IsDigit(ascii.At(text, at)) {
 			continue
 		}
 		if digits >= fewestPhoneDigits {
-			ends[count] = at
-			count++
+			ends = append(ends, at)
 		}
 		for _, separator := range []string{") ", " (", ")-", " - ", " / ", " ", "-", ".", "(", ")", "/", "\u00a0"} {
 			if bytes.HasPrefix(text[at:], []byte(separator)) {
@@ -74,14 +72,14 @@ func groupEnds(text []byte, at int) (ends [mostPhoneDigits]int, count int) {
 			}
 		}
 	}
-	return ends, count
+	return ends
 }
 
 func (p place) isPhone(start int, number []byte) bool {
 	if bytes.Count(number, []byte("(")) != bytes.Count(number, []byte(")")) {
 		return false
 	}
-	if p.labelled(start, "phone") {
+	if p.isAnnounced(start, "phone") {
 		return true
 	}
 	if bytes.IndexByte(number, '+') < 0 {

@@ -136,7 +136,7 @@ func (r *assignmentReader) decoration(c byte, i int) bool {
 	return false
 }
 
-// word takes in the connective, closing tag or label at text[i:] and returns its last position, or 0.
+// word takes in the connective, closing tag or remark at text[i:] and returns its last position, or 0.
 func (r *assignmentReader) word(i int) int {
 	text := r.text
 	switch end := connective(text, i); {
@@ -148,7 +148,7 @@ func (r *assignmentReader) word(i int) int {
 		r.wantWord = true
 		return letters.Skip(upTo(text, i+16), i+2)
 	case i == r.wordEnd+1 && text[r.wordEnd] == ' ':
-		colon := labelEnd(text, i)
+		colon := remarkEnd(text, i)
 		r.assigned = r.assigned || colon > 0
 		return colon
 	}
@@ -204,13 +204,13 @@ func isWorthWrapping(text []byte, i int) bool {
 	return end-i >= minCertain+4 && ascii.At(text, end+1) != ':'
 }
 
-// labelEnd returns the position of the colon after a label at text[i:], as in "Key 2:" or
+// remarkEnd returns the position of the colon after a remark at text[i:], as in "Key 2:" or
 // "token for staging:", or 0.
-func labelEnd(text []byte, i int) int {
+func remarkEnd(text []byte, i int) int {
 	end := digits.Skip(upTo(text, i+2), i)
 	if ascii.HasPrefix(text[i:], "for ") {
-		label := ascii.SetOf("0-9A-Za-z_ .@-")
-		end = label.Skip(upTo(text, i+32), i)
+		remark := ascii.SetOf("0-9A-Za-z_ .@-")
+		end = remark.Skip(upTo(text, i+32), i)
 	}
 	if end > i && ascii.At(text, end) == ':' && ascii.At(text, end+1) == ' ' {
 		return end

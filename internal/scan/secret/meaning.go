@@ -91,7 +91,7 @@ func (n name) meaning() meaning {
 		return ordinary
 	case suffixes == harmless:
 		return m
-	// Another suffix may be a label, as in apiKeyBackup, or the real subject, as in PASSWORD_HASHER.
+	// Another suffix may be a remark, as in apiKeyBackup, or the real subject, as in PASSWORD_HASHER.
 	case m <= unknownToken || len(n.word) < 5 && !listed(" key keys ", n.word) || !variable && len(qualifier) == 0:
 		return ordinary
 	case variable && len(qualifier) > 0 && m >= anySecret:

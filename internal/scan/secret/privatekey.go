@@ -11,7 +11,7 @@ const (
 	// line numbers, indentation, quotes, escaped line ends, a file name from grep, or PEM headers.
 	minKeyLine = 24
 	maxKeyGap  = 200
-	maxLabel   = 48
+	maxTitle   = 48 // of a marker, on either side of its literal
 
 	puttyMarker = "Private-Lines:"
 	// encodedMarker is "-----BEGIN" in base64, as kubeconfig files and Kubernetes secrets hold keys.
@@ -53,16 +53,16 @@ func (s *Search) privateKey(text []byte, literal string, at int) {
 // markerAround returns the "-----BEGIN …-----" or "-----END …-----" around text[at]. Its end is 0 if there is none.
 func markerAround(text []byte, at int) (start, end int, begins bool) {
 	const dashes = "----" // SSH2 has four dashes, and the others five.
-	floor := max(at-maxLabel, 0)
+	floor := max(at-maxTitle, 0)
 	open := bytes.LastIndex(text[floor:at], []byte(dashes))
-	shut := bytes.Index(text[at:min(len(text), at+maxLabel)], []byte(dashes))
+	shut := bytes.Index(text[at:min(len(text), at+maxTitle)], []byte(dashes))
 	if open < 0 || shut < 0 {
 		return 0, 0, false
 	}
 	start, end = floor+open, at+shut+len(dashes)
-	label := bytes.TrimLeft(text[start:at], "- ")
-	begins = bytes.HasPrefix(label, []byte("BEGIN "))
-	if !begins && !bytes.HasPrefix(label, []byte("END ")) {
+	title := bytes.TrimLeft(text[start:at], "- ")
+	begins = bytes.HasPrefix(title, []byte("BEGIN "))
+	if !begins && !bytes.HasPrefix(title, []byte("END ")) {
 		return 0, 0, false
 	}
 	if ascii.At(text, start-1) == '-' {
@@ -124,8 +124,8 @@ func keyLinesBefore(text []byte) int {
 	return first
 }
 
-// isEncodedKey reports whether the base64 that text starts with has "PRIVATE KEY" in its label, at any alignment.
+// isEncodedKey reports whether the base64 that text starts with has "PRIVATE KEY" in its title, at any alignment.
 func isEncodedKey(text []byte) bool {
-	labels := []string{"UFJJVkFURSBL", "BSSVZBVEUgS0", "QUklWQVRFIEt"}
-	return base64s.Skip(upTo(text, 100), 0) == 100 && ascii.ContainsAny(upTo(text, 56), labels)
+	titles := []string{"UFJJVkFURSBL", "BSSVZBVEUgS0", "QUklWQVRFIEt"}
+	return base64s.Skip(upTo(text, 100), 0) == 100 && ascii.ContainsAny(upTo(text, 56), titles)
 }

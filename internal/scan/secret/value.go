@@ -108,7 +108,7 @@ func isChosen(value []byte, n name, a assignment, isMember bool, rest []byte) bo
 	switch {
 	case isStock(value) || value[0] == '/':
 		return false
-	case a.variable: // Only here is a plain word not a label, a type or a variable.
+	case a.variable: // Only here is a plain word not a caption, a type or a variable.
 		return mixed || consistsOf(value, &digits) || len(value) >= minPlain && consistsOf(value, &letters)
 	case a.tight || isMember:
 		return mixed
