@@ -59,10 +59,8 @@ func (p *pass) chooseSecrets(spans []secret.Span) (found []Finding, err error) {
 	slices.SortStableFunc(spans, func(a, b secret.Span) int {
 		return cmp.Or(a.Start-b.Start, b.End-a.End, cmp.Compare(b.Rank, a.Rank))
 	})
-	for i, span := range spans {
-		if i > 0 && span.Start == spans[i-1].Start && span.End == spans[i-1].End {
-			continue
-		}
+	spans = slices.CompactFunc(spans, func(a, b secret.Span) bool { return a.Start == b.Start && a.End == b.End })
+	for _, span := range spans {
 		ignored, err := p.ignores(span)
 		if err != nil {
 			return nil, err

@@ -30,18 +30,14 @@ type tables struct {
 	regexes []*regex.Regexp   // Those of the patterns come first, then those of the needles.
 }
 
-func newTables(spec *Spec) (*tables, error) {
+func newTables(spec *Spec) *tables {
 	t := new(tables)
 	for _, pattern := range spec.Patterns {
 		t.regexes = append(t.regexes, pattern.Regex)
 	}
 	for _, n := range spec.Needles {
 		if n.Regex == nil {
-			quoted, err := regex.Compile(regex.Quote(n.Phrase), true)
-			if err != nil {
-				return nil, err
-			}
-			n.Regex = quoted
+			n.Regex, _ = regex.Compile(regex.Quote(n.Phrase), true) // Quoted text is always a valid pattern.
 		}
 		t.regexes = append(t.regexes, n.Regex)
 	}
@@ -67,7 +63,7 @@ func newTables(spec *Spec) (*tables, error) {
 	if len(literals) > 0 {
 		t.filter = prefilter.New(literals)
 	}
-	return t, nil
+	return t
 }
 
 // A pass is the state of one search of one text.
@@ -86,11 +82,7 @@ type pass struct {
 
 // run searches the text as it stands, without decoding any of it.
 func (p *pass) run(key string) ([]Finding, error) {
-	spec := &p.scanner.spec
-	t, err := p.scanner.tables()
-	if err != nil {
-		return nil, err
-	}
+	spec, t := &p.scanner.spec, p.scanner.tables()
 	p.regexes = t.regexes
 	if p.mode != InResult {
 		p.regexes = t.regexes[:len(spec.Patterns)]

@@ -76,12 +76,12 @@ const (
 // A Scanner looks for what a [Spec] lists. It is safe for concurrent use.
 type Scanner struct {
 	spec   Spec
-	tables func() (*tables, error)
+	tables func() *tables
 }
 
 // New returns a scanner for spec. Its tables are built when they are first needed.
 func New(spec Spec) *Scanner {
-	return &Scanner{spec, sync.OnceValues(func() (*tables, error) { return newTables(&spec) })}
+	return &Scanner{spec, sync.OnceValue(func() *tables { return newTables(&spec) })}
 }
 
 // Kinds returns the names of the built-in kinds of secret.

@@ -264,7 +264,7 @@ func findSlowly(s *Scanner, key string, text []byte) ([]Finding, error) {
 		}
 	}
 	injections.Finish(key, text)
-	tables, _ := s.tables()
+	tables := s.tables()
 	searches := make([]regex.Search, len(tables.regexes))
 	for i, r := range tables.regexes {
 		// An alternative that matches nothing, but may be empty as far as the analysis can tell,

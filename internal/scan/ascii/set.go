@@ -19,9 +19,8 @@ func SetOf(class string) (set Set) {
 
 // Add adds the bytes from lo to hi.
 func (s *Set) Add(lo, hi byte) {
-	for i := int(lo) / 64; i <= int(hi)/64; i++ {
-		fromLo, upToHi := ^uint64(0)<<max(int(lo)-i*64, 0), ^uint64(0)>>max(i*64+63-int(hi), 0)
-		s[i] |= fromLo & upToHi
+	for c := int(lo); c <= int(hi); c++ {
+		s[c/64] |= 1 << (c % 64)
 	}
 }
 

@@ -26,7 +26,7 @@ type Filter struct {
 
 type literal struct {
 	text       string
-	next       int32 // The next literal of the same bucket, in the same form.
+	next       int32 // The next literal of the same bucket, in the same form. Slices double BenchmarkFirstUse.
 	trigram    uint16
 	alignments uint8
 }

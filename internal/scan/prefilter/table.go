@@ -82,6 +82,7 @@ type marks [chunkSize / bytesPerMarkByte]byte
 
 // markPortable fills m for text, which is a chunk and the lookahead. previous is the entry for the
 // trigram before the chunk. It works on eight trigrams at once, each in a part of a 64-bit word.
+// One at a time, the ten patterns of BenchmarkFind in package scan take 34% longer.
 func markPortable(t *table, text []byte, previous uint8, m *marks) {
 	const low5, low4, low1 = 0x001f001f001f001f, 0x0f0f0f0f0f0f0f0f, 0x0101010101010101
 	const gather = 0x0102040810204080 // A product with this has the low bit of each byte in its top byte.

@@ -108,13 +108,16 @@ func (p *parser) accept(s string) bool {
 	return true
 }
 
+// since returns what has been read from start on.
+func (p *parser) since(start int) string { return string(utf16.Decode(p.src[start:p.pos])) }
+
 // name reads a group's name and the ">" after it.
 func (p *parser) name() (string, bool) {
 	start := p.pos
 	for c := p.peek(); c == '$' || c > 0x7f || namedSet('w').has(c); c = p.peek() {
 		p.pos++
 	}
-	name := string(utf16.Decode(p.src[start:p.pos]))
+	name := p.since(start)
 	return name, name != "" && !isDigit(rune(name[0])) && p.accept(">")
 }
 
@@ -227,13 +230,10 @@ func (p *parser) withCases(set charSet) charSet {
 
 func (p *parser) group(depth int) (*node, error) {
 	group := &node{op: opGroup, text: "("}
-	for _, look := range [...]string{"?=", "?!", "?<=", "?<!"} {
-		if group.op == opGroup && p.accept(look) {
-			group.op, group.text = opLook, "("+look
-		}
-	}
+	start := p.pos
 	switch {
-	case group.op == opLook:
+	case p.accept("?=") || p.accept("?!") || p.accept("?<=") || p.accept("?<!"):
+		group.op, group.text = opLook, "("+p.since(start)
 	case p.accept("?:"):
 		group.text = "(?:"
 	case p.accept("?<"):

@@ -18,6 +18,11 @@ const (
 	schemes = " bearer basic token apikey api-key key bot oauth ssws splunk negotiate ntlm geniekey deepl-auth-key "
 )
 
+var (
+	colorBytes  = ascii.SetOf("0-9;")
+	remarkBytes = ascii.SetOf("0-9A-Za-z_ .@-")
+)
+
 // An assignment is how a name is tied to the value at text[start:].
 type assignment struct {
 	start    int
@@ -172,8 +177,7 @@ func plainByte(text []byte, i int) (byte, int) {
 		}
 		return '\n', lineNumberEnd(text, i+1) - 1
 	case c == '\x1b' && ascii.At(text, i+1) == '[': // This is a color, as grep prints them.
-		parameters := ascii.SetOf("0-9;")
-		return ' ', parameters.Skip(upTo(text, i+maxGap), i+2)
+		return ' ', colorBytes.Skip(upTo(text, i+maxGap), i+2)
 	case c == '\\' || c == '&' || c == '<' || c >= utf8.RuneSelf:
 		for _, s := range spellings {
 			if bytes.HasPrefix(text[i:], []byte(s[0])) {
@@ -209,8 +213,7 @@ func isWorthWrapping(text []byte, i int) bool {
 func remarkEnd(text []byte, i int) int {
 	end := digits.Skip(upTo(text, i+2), i)
 	if ascii.HasPrefix(text[i:], "for ") {
-		remark := ascii.SetOf("0-9A-Za-z_ .@-")
-		end = remark.Skip(upTo(text, i+32), i)
+		end = remarkBytes.Skip(upTo(text, i+32), i)
 	}
 	if end > i && ascii.At(text, end) == ':' && ascii.At(text, end+1) == ' ' {
 		return end

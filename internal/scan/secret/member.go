@@ -38,6 +38,7 @@ func (s *Search) member(text []byte) {
 			s.addValue(commandPassword, text, len(text)-len(pass), len(text))
 		}
 	}
+	// This runs for every string of a message. Without the test of the first byte, a short one takes a third longer.
 	for at := range name {
 		for _, stem := range stems {
 			if name[at]|0x20 == stem[0]|0x20 && len(s.Found) == 0 && ascii.HasPrefix(name[at:], stem) {

@@ -93,16 +93,10 @@ func (n name) isFlag() bool { return ascii.At(n.head, 0) == '-' }
 // qualifiedBy reports whether the word before is in list. In "myapikey" that is any ending of three letters or more.
 func (n name) qualifiedBy(list string) bool {
 	_, word := cutLastWord(n.head)
-	if listed(list, word) {
-		return true
-	}
-	for len(word) > 3 && n.runTogether() {
+	for len(word) > 3 && n.runTogether() && !listed(list, word) {
 		word = word[1:]
-		if listed(list, word) {
-			return true
-		}
 	}
-	return false
+	return listed(list, word)
 }
 
 // runTogether reports whether nothing marks where the word starts, as in "monkey" and "APIKEY".

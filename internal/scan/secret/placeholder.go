@@ -3,6 +3,7 @@ package secret
 import (
 	"bytes"
 	"encoding/base64"
+	"slices"
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/scan/ascii"
@@ -36,7 +37,7 @@ func isPlaceholder(value []byte) bool {
 }
 
 // stockWords make up the passwords of examples and of services that run on a developer's own machine.
-var stockWords = [...]string{
+var stockWords = []string{
 	"password", "passwd", "pass", "pwd", "secret", "token", "p@ssword", "changeme", "changeit", "change", "example",
 	"sample", "dummy", "fake", "test", "demo", "default", "placeholder", "redacted", "hidden", "your", "here",
 	"this", "some", "admin", "root", "user", "guest", "local", "postgres", "mysql", "mongo", "redis", "rabbit",
@@ -47,22 +48,17 @@ var stockWords = [...]string{
 
 // isStock reports whether password is a word or two of [stockWords], perhaps with a number.
 func isStock(password []byte) bool {
-	rest := password
-next:
-	for len(rest) > 0 {
+	for rest := password; len(rest) > 0; {
 		if !letters.Has(rest[0]) {
 			rest = rest[1:]
 			continue
 		}
-		for _, word := range stockWords {
-			if ascii.HasPrefix(rest, word) {
-				rest = rest[len(word):]
-				continue next
-			}
+		i := slices.IndexFunc(stockWords, func(word string) bool { return ascii.HasPrefix(rest, word) })
+		if i < 0 { // Other words are a description, as in name-of-the-password, if one of them says so.
+			return len(password) < 3 || count(password, &digits) == 0 && consistsOf(password, &urlSafe) &&
+				ascii.ContainsAny(password, stockWords[:6])
 		}
-		// Other words are a description, as in name-of-the-password, if one of them says so.
-		return len(password) < 3 || count(password, &digits) == 0 && consistsOf(password, &urlSafe) &&
-			ascii.ContainsAny(password, stockWords[:6])
+		rest = rest[len(stockWords[i]):]
 	}
 	return len(password) < 8 || count(password, &letters) > 0 || countsUp(password)
 }

@@ -102,7 +102,7 @@ func inName(text []byte, start, end int) bool {
 func inBlob(text []byte, start, end int) bool {
 	const enough = 24
 	isData := func(b []byte) bool {
-		return len(b) == enough && anyBase64.Skip(b, 0) == enough && uuids.Skip(b, 0) < enough/2 &&
+		return len(b) == enough && consistsOf(b, &anyBase64) && uuids.Skip(b, 0) < enough/2 &&
 			!bytes.Contains(b, []byte("=")) && count(b, &uppers) > 0 && wordiness(b) < randomBelow
 	}
 	return isData(text[max(start-enough, 0):start]) || ascii.At(text, end) == '+' && isData(upTo(text[end:], enough))
