@@ -12,6 +12,7 @@ package sql
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/intent/item"
@@ -70,17 +71,12 @@ func read(text string, dialect Dialect, isScript bool) Result {
 		p.addUnknown() // The missing part may close a quote and start another statement.
 	}
 	understood := false
-	done := make([]reading, 0, len(readings))
-	consulted := make([]feature, 0, len(readings))
+	var done []doneReading
 	for _, r := range readings {
-		isNew := p.dialect == AnyDialect || p.dialect == r.dialect
-		for i, earlier := range done {
-			isNew = isNew && (earlier.features^r.features)&consulted[i] != 0 // Otherwise it gives the same tokens.
-		}
-		if isNew {
+		if (p.dialect == AnyDialect || p.dialect == r.dialect) && !slices.ContainsFunc(done, r.repeats) {
 			p.reading, p.consulted, p.created, p.assigned = r, 0, nil, nil
 			understood = p.readAll(newLexer(text, r, isScript)) || understood
-			done, consulted = append(done, r), append(consulted, p.consulted)
+			done = append(done, doneReading{r.features, p.consulted})
 		}
 	}
 	switch {

@@ -1,6 +1,7 @@
 //go:build linux
 
-// Package sqltest starts a PostgreSQL server for one test. It listens only on a socket in its own folder.
+// Package sqltest is test support, and no part of the program. It starts a PostgreSQL server for one test,
+// which listens only on a socket in its own folder.
 package sqltest
 
 import (
