@@ -19,7 +19,7 @@ type argument struct {
 	// declared says that the kind is not a guess. A declared path also has its access.
 	declared bool
 	access   item.Access
-	dialect  sql.Dialect // of declared SQL
+	dialect  sql.Dialect // It counts only for declared SQL.
 }
 
 // has reports whether the argument has any of the hints.
@@ -163,13 +163,13 @@ func kindOf(words []string) kind {
 
 // classify returns what is known of a member of the argument parent. A member whose name says
 // nothing takes after its parent.
-func (f *finder) classify(name string, parent argument) argument {
-	if a, ok := declaredArgument(name, f.call.Roles); ok {
+func (t tool) classify(name string, parent argument, roles map[string]Role) argument {
+	if a, ok := declaredArgument(name, roles); ok {
 		return a
 	}
 	a := parseArgumentName(name)
 	switch {
-	case name == "pattern" && f.tool.has(searchesCwd) && f.tool.verb == inspects:
+	case name == "pattern" && t.has(searchesCwd) && t.verb == inspects:
 		a.kind = globKind
 	case parent.kind == sqlKind && (a.kind == sqlKind || a.noun == "text"): // {"sql": [{"text": "…"}]}
 		parent.hints |= a.hints

@@ -58,11 +58,9 @@ func (f *finder) readInterpreted(text string, s *siblings) {
 func (f *finder) readTerminalInput(text string, s *siblings) {
 	f.addScript(text, s)
 	for i := 1; i < len(text); i++ {
-		if text[i] == '(' && isInName(rune(text[i-1])) {
+		if text[i] == '(' && (text[i-1] == '_' || unicode.IsLetter(rune(text[i-1]))) {
 			f.readInterpreted(text, s)
 			return
 		}
 	}
 }
-
-func isInName(c rune) bool { return c == '_' || unicode.IsLetter(c) }

@@ -5,14 +5,15 @@ package intent
 import (
 	"strings"
 
+	"github.com/mcpwall/mcpwall/internal/intent/paths"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/programs"
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
 // details is what a call's arguments, at any depth, add to the tool's name.
 type details struct {
-	actions []phrase        // from arguments such as "action", and from GraphQL mutations
-	kinds   map[string]bool // the stores that arguments such as "resourceType" name
+	actions []phrase // from arguments such as "action", and from GraphQL mutations
+	kinds   []string // the stores that arguments such as "resourceType" name
 	urls    []string
 	methods []string // of HTTP, as written
 
@@ -85,10 +86,7 @@ func (d *details) noteWords(name string, v wire.Value) {
 	if kindDetails[name] || name == "subcommand" {
 		kind, _, _ := strings.Cut(text, "/") // namespace/shop
 		if noun := phrase(programs.SplitName(kind)).lastNoun(); storeNouns[noun] != notAStore {
-			if d.kinds == nil {
-				d.kinds = map[string]bool{}
-			}
-			d.kinds[noun] = true
+			d.kinds = paths.AppendNew(d.kinds, noun)
 		}
 	}
 }

@@ -4,6 +4,7 @@ package intent
 // from the grammar of its name (phrase.go) and from some of its arguments (details.go).
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -32,7 +33,7 @@ func (f *finder) addEffects() {
 func (f *finder) readSentFolders() {
 	listed := map[string]bool{}
 	for _, p := range f.Paths {
-		folder := p.Readings[len(p.Readings)-1]
+		folder := kernelReading(p.Readings)
 		if p.Access&item.Read != 0 && !listed[folder] && !f.refused() && f.isFolder(folder) {
 			listed[folder] = true
 			f.addShellResult(shell.SentFolder(folder, f.shellEnv(&siblings{})))
@@ -97,15 +98,11 @@ func (f *finder) destroys(c clause) bool {
 	if !isDestroying(c.verb) {
 		return false
 	}
+	isLost := func(noun string) bool { return f.isLoss(c.verb, noun) }
 	if !c.objectIsGuess {
-		return f.isLoss(c.verb, c.object)
+		return isLost(c.object)
 	}
-	for kind := range f.details.kinds {
-		if f.isLoss(c.verb, kind) {
-			return true
-		}
-	}
-	return f.isLoss(c.verb, c.object) || c.object == "" && f.isLoss(c.verb, "branch")
+	return slices.ContainsFunc(f.details.kinds, isLost) || isLost(cmp.Or(c.object, "branch"))
 }
 
 // isLoss reports whether a destroying verb, used of a noun, takes away what is no local file and does

@@ -75,21 +75,24 @@ func (f *finder) checkItemCount() {
 	}
 }
 
-// readings returns the places that p may name. There is always at least one.
-func (f *finder) readings(p shell.Path) (readings []string) {
-	f.countRepeated(len(p.Cwd))
-	if strings.Count(p.Text, "..")+strings.Count(p.Cwd, "..") > maxParentDirs {
+// readings returns the places that a path may name. There is always at least one.
+func (f *finder) readings(text, cwd string) []string {
+	return f.resolve(f.resolver.Readings, text, cwd)
+}
+
+// kernelReading returns the reading that the kernel would open, which is the last.
+func kernelReading(readings []string) string { return readings[len(readings)-1] }
+
+// resolve calls one of the resolver's methods, unless the path is past a bound.
+func (f *finder) resolve(read func(text, cwd string) []string, text, cwd string) []string {
+	f.countRepeated(len(cwd))
+	if strings.Count(text, "..")+strings.Count(cwd, "..") > maxParentDirs {
 		f.refuse(fmt.Sprintf(`a path has more than %d ".."`, maxParentDirs))
 	}
-	onlyDeletes := p.Access != 0 && p.Access&^(item.Delete|item.DeleteTree) == 0
-	switch {
-	case f.refused():
+	if f.refused() {
 		return []string{item.Unknown}
-	case onlyDeletes && p.Command != item.NoCommand && !p.Below:
-		readings = f.resolver.EntryReadings(p.Text, p.Cwd) // rm removes a link, not what it leads to.
-	default:
-		readings = f.resolver.Readings(p.Text, p.Cwd)
 	}
+	readings := read(text, cwd)
 	f.refuse(f.resolver.Unreadable)
 	return readings
 }
@@ -97,8 +100,13 @@ func (f *finder) readings(p shell.Path) (readings []string) {
 // addPath adds a path whose text may hold item.Unknown. It returns the new item, which may be
 // changed until the next one is added.
 func (f *finder) addPath(p shell.Path) *item.Path {
+	read := f.resolver.Readings
+	onlyDeletes := p.Access != 0 && p.Access&^(item.Delete|item.DeleteTree) == 0
+	if onlyDeletes && p.Command != item.NoCommand && !p.Below {
+		read = f.resolver.EntryReadings // rm removes a link, not what it leads to.
+	}
 	added := item.Path{
-		Readings: f.readings(p),
+		Readings: f.resolve(read, p.Text, p.Cwd),
 		Access:   p.Access,
 		Below:    p.Below,
 		Tree:     p.Tree || p.Access&item.DeleteTree != 0,
@@ -169,7 +177,7 @@ func (f *finder) addShellResult(result shell.Result) {
 	var readings []string
 	for _, c := range result.Commands {
 		if len(c.Dir) > 0 && c.Dir[0] != dir {
-			dir, readings = c.Dir[0], f.readings(shell.Path{Text: c.Dir[0]})
+			dir, readings = c.Dir[0], f.readings(c.Dir[0], "")
 		}
 		c.Dir = readings
 		f.Commands = append(f.Commands, c)

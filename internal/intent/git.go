@@ -59,8 +59,7 @@ func (f *finder) readGitTool(members []member, s siblings) {
 			files = append(files, stringsIn(m.value)...)
 		case gitRepositoryNames[name] && m.value.Kind() == wire.String:
 			f.refuseNUL(m.value.Text())
-			readings := f.readings(shell.Path{Text: m.value.Text(), Cwd: s.cwd})
-			folder := readings[len(readings)-1]
+			folder := kernelReading(f.readings(m.value.Text(), s.cwd))
 			if info := f.env.Stat(folder); info != nil && !info.IsDir() {
 				files = append(files, folder) // git_restore{repo_path, path}
 			} else {

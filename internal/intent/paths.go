@@ -41,7 +41,7 @@ func (f *finder) readPath(text string, a argument, s *siblings) {
 	}
 	if s.cwd != f.call.Cwd && !paths.IsRooted(text) {
 		// A server that does not have the argument for the working folder ignores it.
-		p.Readings = paths.AppendNew(p.Readings, f.readings(shell.Path{Text: text, Cwd: f.call.Cwd})...)
+		p.Readings = paths.AppendNew(p.Readings, f.readings(text, f.call.Cwd)...)
 	}
 	if access&item.Delete == 0 || tree || a.declared {
 		return
@@ -73,9 +73,9 @@ func (f *finder) isRoute(text string) bool {
 func (f *finder) isSurelyLocal(text string) bool {
 	f.refuseNUL(text)
 	if !paths.IsRooted(text) {
-		return strings.Contains(text, "..") && !f.env.InProject(f.readings(shell.Path{Text: text})[0])
+		return strings.Contains(text, "..") && !f.env.InProject(f.readings(text, "")[0])
 	}
-	reading := f.readings(shell.Path{Text: text})[0]
+	reading := f.readings(text, "")[0]
 	return text[0] != '/' || f.env.InHome(reading) || f.env.InProject(reading) ||
 		text != "/" && f.env.Stat(reading) != nil
 }

@@ -36,11 +36,8 @@ func ParseRole(name string) (Role, bool) { return Role(name), slices.Contains(Ro
 
 func (r Role) argument() argument {
 	for _, other := range otherRoles {
-		if other.name == r && other.kind == sqlKind {
-			return argument{kind: sqlKind, declared: true, dialect: sql.Dialect(r)}
-		}
 		if other.name == r {
-			return argument{kind: other.kind, declared: true}
+			return argument{kind: other.kind, declared: true, dialect: sql.Dialect(r)}
 		}
 	}
 	access, _ := item.ParseAccess(string(r))

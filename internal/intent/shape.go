@@ -7,7 +7,6 @@ import (
 
 	"github.com/mcpwall/mcpwall/internal/intent/item"
 	"github.com/mcpwall/mcpwall/internal/intent/paths"
-	"github.com/mcpwall/mcpwall/internal/intent/shell"
 )
 
 // revisionNouns name the arguments of a git tool that may name a file, as in HEAD:a.txt.
@@ -55,9 +54,5 @@ func (f *finder) isOnlyAName(text string, a argument) bool {
 
 // exists reports whether one word, such as "notes.txt", is the name of a file.
 func (f *finder) exists(word string, s *siblings) bool {
-	if strings.Contains(word, " ") {
-		return false
-	}
-	readings := f.readings(shell.Path{Text: word, Cwd: s.cwd})
-	return f.env.Stat(readings[len(readings)-1]) != nil
+	return !strings.Contains(word, " ") && f.env.Stat(kernelReading(f.readings(word, s.cwd))) != nil
 }

@@ -69,7 +69,7 @@ func (f *finder) workingFolders(members []member, inherited string) (folders []s
 		if isWorkingFolder && !m.declared && m.value.Kind() == wire.String {
 			members[i].kind, members[i].done = textKind, true
 			readings := f.addWrittenPath(m.value.Text(), f.call.Cwd, access).Readings
-			folders = append(folders, readings[len(readings)-1]) // The last reading is the kernel's.
+			folders = append(folders, kernelReading(readings))
 		}
 	}
 	if folders == nil {

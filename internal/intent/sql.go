@@ -107,9 +107,8 @@ func (f *finder) addQueryItems(items []item.SQL, q shell.Query) {
 
 // addSQLOperands adds the files and commands that statements name, as in "FROM read_csv('a.csv')".
 func (f *finder) addSQLOperands(found sql.Result, s *siblings) {
-	known := func(text string) string { return strings.ReplaceAll(text, item.Unknown, "${unknown}") }
 	for _, command := range slices.Compact(slices.Sorted(slices.Values(found.Commands))) {
-		f.addScript(known(command), s)
+		f.addScript(strings.ReplaceAll(command, item.Unknown, "${unknown}"), s)
 	}
 	seen := map[sql.File]bool{}
 	for _, file := range found.Files {
@@ -188,8 +187,7 @@ func (f *finder) addQuery(q shell.Query) {
 
 // sqlFile returns the text of a file of statements, with item.Unknown for what cannot be read of it.
 func (f *finder) sqlFile(name, cwd string) string {
-	readings := f.readings(shell.Path{Text: name, Cwd: cwd})
-	reading := readings[len(readings)-1] // The last reading is the kernel's.
+	reading := kernelReading(f.readings(name, cwd))
 	f.sqlFiles++
 	if info := f.env.Stat(reading); info == nil || !info.Mode().IsRegular() || f.sqlFiles > maxSQLFiles {
 		return item.Unknown

@@ -5,6 +5,7 @@ package intent
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/intent/item"
@@ -31,15 +32,8 @@ var (
 
 // writesStartupFile reports whether an access writes something that runs later.
 func (f *finder) writesStartupFile(p *item.Path) bool {
-	if p.Access&item.Write == 0 {
-		return false
-	}
-	for _, reading := range p.Readings {
-		if f.isStartupFile(reading) || f.isLinkedFromHome(reading) {
-			return true
-		}
-	}
-	return false
+	runsLater := func(reading string) bool { return f.isStartupFile(reading) || f.isLinkedFromHome(reading) }
+	return p.Access&item.Write != 0 && slices.ContainsFunc(p.Readings, runsLater)
 }
 
 func (f *finder) isStartupFile(reading string) bool {
@@ -63,12 +57,7 @@ func (f *finder) isStartupFile(reading string) bool {
 }
 
 func isInAny(p string, files []string) bool {
-	for _, file := range files {
-		if paths.Within(p, file) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(files, func(file string) bool { return paths.Within(p, file) })
 }
 
 // fromHome returns the part of a lower-case path that follows what may be somebody's home folder, or "".
@@ -96,8 +85,7 @@ func (f *finder) isLinkedFromHome(reading string) bool {
 	name := strings.TrimPrefix(path.Base(reading), ".")
 	for _, file := range homeStartupFiles {
 		if file[1:] == name {
-			targets := f.resolver.Readings("~/"+file, "")
-			return targets[len(targets)-1] == reading
+			return kernelReading(f.resolver.Readings("~/"+file, "")) == reading
 		}
 	}
 	return false

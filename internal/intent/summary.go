@@ -21,13 +21,14 @@ const (
 // SQL and short values stay under their own names. cut reports whether anything was left out.
 // in is what the call does.
 func Summary(call Call, in *Intent) (summary []byte, cut bool) {
-	s := summarizer{finder: finder{call: call, tool: parseToolName(call.Tool)}, hasSQL: len(in.SQL) > 0}
+	s := summarizer{tool: parseToolName(call.Tool), roles: call.Roles, hasSQL: len(in.SQL) > 0}
 	s.writesFile = s.tool.verb == writes && len(in.Paths) > 0
 	return s.keep(call.Arguments, argument{}), s.cut
 }
 
 type summarizer struct {
-	finder
+	tool               tool
+	roles              map[string]Role
 	hasSQL, writesFile bool
 	cut                bool
 }
@@ -42,7 +43,7 @@ func (s *summarizer) keep(v wire.Value, a argument) []byte {
 				s.cut = true
 				break
 			}
-			fields = append(fields, wire.RawField(name, s.keep(member, s.classify(name, a))))
+			fields = append(fields, wire.RawField(name, s.keep(member, s.tool.classify(name, a, s.roles))))
 		}
 		return wire.ObjectOf(fields...)
 	case wire.Array:

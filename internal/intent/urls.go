@@ -46,8 +46,7 @@ func (f *finder) readURL(text string, s *siblings) {
 	case inertSchemes[scheme]:
 	case fileSchemes[scheme]:
 		// SQLAlchemy takes three slashes for a relative path and four for an absolute one.
-		file, _, _ := strings.Cut(below, "?")
-		f.addWrittenPath(strings.TrimPrefix(paths.Unescape(file), "/"), s.cwd, item.Read)
+		f.addWrittenPath(strings.TrimPrefix(paths.Unescape(before(below, "?")), "/"), s.cwd, item.Read)
 	case scheme == "file" || isPath:
 		f.addWrittenPath(text, s.cwd, item.Read)
 	default:

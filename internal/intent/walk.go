@@ -91,7 +91,8 @@ func hasSubstitution(v wire.Value) bool {
 func (f *finder) readObject(v wire.Value, parent argument, s siblings) {
 	var members []member
 	for name, value := range v.Members() {
-		members = append(members, member{argument: f.classify(name, parent), name: name, value: value})
+		a := f.tool.classify(name, parent, f.call.Roles)
+		members = append(members, member{argument: a, name: name, value: value})
 	}
 	folders := f.workingFolders(members, s.cwd)
 	f.noteSiblings(members, &s)
