@@ -11,8 +11,8 @@ import (
 	"github.com/mcpwall/mcpwall/internal/intent/shell/windows"
 )
 
-// builtin follows a command that changes the shell itself, and reports whether the call is one.
-func (w *walker) builtin(c *call) bool {
+// builtin follows a command that changes the shell itself, and reports whether the command is one.
+func (w *walker) builtin(c *command) bool {
 	first := c.FirstOperand()
 	switch c.Handler {
 	case "cd":
@@ -76,7 +76,7 @@ func (w *walker) builtin(c *call) bool {
 // leaveEarly follows return, break and continue. The state goes on from the end of the function or
 // loop. In the call itself the statements in between are judged as well, unless this is the answer
 // to a failed cd.
-func (w *walker) leaveEarly(c *call) {
+func (w *walker) leaveEarly(c *command) {
 	switch {
 	case c.Command.Program == "return":
 		if w.inScript() && len(c.Operands) > 0 {
@@ -131,7 +131,7 @@ func (w *walker) willExist(dir value.Value) bool {
 }
 
 // setOptions follows the set builtin, which in cmd and PowerShell assigns a variable.
-func (w *walker) setOptions(c *call) {
+func (w *walker) setOptions(c *command) {
 	option, _ := c.ValueOf("-o")
 	w.showsVariables = w.showsVariables || c.HasFlag("-x", "-v") || option.Is("xtrace") || option.Is("verbose")
 	w.exitsOnError = w.exitsOnError || c.HasFlag("-e") || option.Is("errexit")
@@ -149,7 +149,7 @@ func (w *walker) setOptions(c *call) {
 }
 
 // read follows read and mapfile. Each line that read may take makes a state.
-func (w *walker) read(c *call) {
+func (w *walker) read(c *command) {
 	if array, ok := c.ValueOf("-a"); ok {
 		w.set(array.String(), w.collect(w.stdin.Fields())...)
 		return

@@ -153,8 +153,8 @@ func (w *walker) isOwnTempFile(name value.Value) bool {
 	return isInTemp && below.Before("/").Has(value.AnyName) && !below.Contains("..") && len(w.links) == 0
 }
 
-// noteRevealed marks what a call has read, from the given path on, if it prints or sends that.
-func (w *walker) noteRevealed(c *call, firstPath int) {
+// noteRevealed marks what a command has read, from the given path on, if it prints or sends that.
+func (w *walker) noteRevealed(c *command, firstPath int) {
 	sends := w.result.Commands[w.owner].Does.Has(item.Send)
 	prints := w.stdout == nil && c.saves == nil && !c.Has(programs.Quiet) && !c.HasFlag("-q", "--quiet", "-i") &&
 		(c.Has(programs.Passes|programs.Filters|programs.Rewrites|programs.Decodes) || c.Command.Program == "base64")
@@ -176,7 +176,7 @@ func (w *walker) markRevealed(firstPath int) {
 
 // revealSources reports the files that the current statement has read, if printed or sent text comes from a file.
 func (w *walker) revealSources(texts ...value.Value) {
-	if value.OriginOf(texts...)&value.LocalFile == 0 {
+	if value.TaintOf(texts...)&value.LocalFile == 0 {
 		return
 	}
 	for _, file := range w.readFiles {

@@ -12,9 +12,9 @@ import (
 	"github.com/mcpwall/mcpwall/internal/intent/shell/windows"
 )
 
-// A call is a command with what following its operands has found out so far.
-type call struct {
-	programs.Call
+// A command is a parsed command, with what following its operands has found out so far.
+type command struct {
+	programs.ParsedCommand
 	stdin value.Value
 
 	inputs         []value.Value // the contents of the files that it reads
@@ -23,7 +23,7 @@ type call struct {
 	urls           []value.Value
 	moves, mirrors bool
 	excluded       []value.Value // the patterns of the files that it leaves out
-	sent           value.Origin  // where the data that it sends came from
+	sent           value.Taint   // where the data that it sends came from
 	sentFolders    []value.Value
 	served, bind   value.Value // the folder that it serves, and the address that it listens on
 	leavesMachine  bool        // It names a host other than this machine.
@@ -33,9 +33,9 @@ type call struct {
 	workdir   value.Value // the working directory there
 }
 
-// newCall returns a call that has nothing but traits.
-func newCall(traits programs.Traits) *call {
-	c := new(call)
+// newCommand returns a command that has nothing but traits.
+func newCommand(traits programs.Traits) *command {
+	c := new(command)
 	c.Traits = traits
 	return c
 }
@@ -94,7 +94,7 @@ func (w *walker) program(words []value.Value) {
 	w.SpendBytes(w.stdin.Len())
 	w.Enter()
 	defer w.Leave()
-	c := &call{Call: programs.Parse(words, w.exported), stdin: w.stdin}
+	c := &command{ParsedCommand: programs.Parse(words, w.exported), stdin: w.stdin}
 	if c.Has(programs.Windows) && w.dialect == windows.POSIX {
 		// Its words mean something else there, and will be read again.
 		w.looksLikeWindows = true
@@ -111,9 +111,9 @@ func (w *walker) program(words []value.Value) {
 	outer, firstPath := w.commandContext, len(w.result.Paths)
 	w.owner = len(w.result.Commands) - 1
 	if c.Has(programs.SameShell) {
-		w.followCall(c)
+		w.applyRow(c)
 	} else {
-		w.subshell(func() { w.followCall(c) })
+		w.subshell(func() { w.applyRow(c) })
 	}
 	w.addEffectsOf(c, c.Effects...)
 	if w.inScript() {
@@ -134,7 +134,7 @@ func (w *walker) dirOfCommand() []string {
 }
 
 // gitVariables returns the variables with which the script points git to another repository.
-func (w *walker) gitVariables(c *call) (settings []string) {
+func (w *walker) gitVariables(c *command) (settings []string) {
 	if c.Command.Program != "git" {
 		return nil
 	}
@@ -151,9 +151,9 @@ func (w *walker) effectsOfUnknownProgram(words []value.Value) item.Effects {
 	if !words[0].StartsUnknown() || words[0].Contains("/") {
 		return nil
 	}
-	from := value.OriginOf(words[0])
+	from := value.TaintOf(words[0])
 	if len(words) == 2 && words[1].Is("-") { // This is like $PYTHON -.
-		from |= value.OriginOf(w.stdin)
+		from |= value.TaintOf(w.stdin)
 	}
 	if w.openSocket && w.dialect == windows.PowerShell {
 		from |= value.Socket
@@ -161,8 +161,8 @@ func (w *walker) effectsOfUnknownProgram(words []value.Value) item.Effects {
 	return from.WhenRun()
 }
 
-// followCall applies a call's row to its words.
-func (w *walker) followCall(c *call) {
+// applyRow applies a command's row to its words.
+func (w *walker) applyRow(c *command) {
 	w.runIfWritten(c)
 	w.followSourcedFunction(c)
 	w.followProgramFile(c)

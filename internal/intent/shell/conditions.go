@@ -285,8 +285,8 @@ func (w *walker) noteAssignedInCase(statements []*syntax.Stmt) {
 	syntax.Walk(&syntax.File{Stmts: statements}, func(n syntax.Node) bool {
 		if arm, ok := n.(*syntax.CaseItem); ok {
 			for _, s := range arm.Stmts {
-				if call, ok := s.Cmd.(*syntax.CallExpr); ok && len(call.Args) == 0 {
-					w.assignedInCase[call.Assigns[0].Name.Value] = true
+				if simple, ok := s.Cmd.(*syntax.CallExpr); ok && len(simple.Args) == 0 {
+					w.assignedInCase[simple.Assigns[0].Name.Value] = true
 				}
 			}
 		}
@@ -368,8 +368,8 @@ func (w *walker) reachableWhile(c *syntax.WhileClause) {
 
 func firstWordOf(statements []*syntax.Stmt) string {
 	if len(statements) > 0 {
-		if call, ok := statements[0].Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 {
-			return call.Args[0].Lit()
+		if simple, ok := statements[0].Cmd.(*syntax.CallExpr); ok && len(simple.Args) > 0 {
+			return simple.Args[0].Lit()
 		}
 	}
 	return ""

@@ -24,8 +24,8 @@ func WithoutFileContents(script string) string {
 		case *syntax.BinaryCmd:
 			piped[node.X] = node.Op == syntax.Pipe || node.Op == syntax.PipeAll
 		case *syntax.Stmt:
-			call, isCall := node.Cmd.(*syntax.CallExpr)
-			if !isCall || piped[node] || len(call.Args) == 0 || !slices.Contains(copiers, call.Args[0].Lit()) {
+			simple, isSimple := node.Cmd.(*syntax.CallExpr)
+			if !isSimple || piped[node] || len(simple.Args) == 0 || !slices.Contains(copiers, simple.Args[0].Lit()) {
 				break
 			}
 			for _, redirect := range node.Redirs {

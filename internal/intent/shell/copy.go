@@ -23,7 +23,7 @@ func (s secondName) resolve(path value.Value) (value.Value, bool) {
 }
 
 // copyFrom follows the source of a copy or a move.
-func (w *walker) copyFrom(c *call, source value.Value, moves bool) {
+func (w *walker) copyFrom(c *command, source value.Value, moves bool) {
 	c.sources = append(c.sources, source)
 	if host, isRemote := c.hostOf(source); isRemote {
 		if c.Has(programs.Network) {
@@ -40,7 +40,7 @@ func (w *walker) copyFrom(c *call, source value.Value, moves bool) {
 }
 
 // hostOf returns the machine in a copy's operand, which may be a URL, host:path or container:path.
-func (c *call) hostOf(operand value.Value) (host value.Value, isRemote bool) {
+func (c *command) hostOf(operand value.Value) (host value.Value, isRemote bool) {
 	if !c.Has(programs.Network | programs.Elsewhere) {
 		return host, false
 	}
@@ -54,7 +54,7 @@ func (c *call) hostOf(operand value.Value) (host value.Value, isRemote bool) {
 }
 
 // copyToDestinations follows the destinations of a copy, a move or a link.
-func (w *walker) copyToDestinations(c *call) {
+func (w *walker) copyToDestinations(c *command) {
 	for _, dest := range c.dests {
 		host, destIsRemote := c.hostOf(dest)
 		if destIsRemote && c.Has(programs.Network) {
@@ -76,7 +76,7 @@ func (w *walker) copyToDestinations(c *call) {
 }
 
 // copyTo follows one source arriving at a local destination.
-func (w *walker) copyTo(c *call, source, dest value.Value, sourceIsRemote bool) {
+func (w *walker) copyTo(c *command, source, dest value.Value, sourceIsRemote bool) {
 	name := source.AfterLast(`/\:`)
 	intoFolder := len(c.sources) > 1 || dest.HasSuffix("/") || dest.HasSuffix(`\`) ||
 		dest.Base().Is(".") || dest.Base().Is("..") || w.absolute(dest).Is(w.env.Home) || w.isDir(dest)

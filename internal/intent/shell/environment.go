@@ -55,7 +55,7 @@ func (w *walker) markSubstitutedAsLoaded(node syntax.Node, firstPath, firstComma
 }
 
 // printsVariables follows env, set and the like without operands, and reports whether they print.
-func (w *walker) printsVariables(c *call) bool {
+func (w *walker) printsVariables(c *command) bool {
 	if c.Command.Program == "set" && len(c.Words) > 1 || c.HasFlag("-f", "-F", "--help") {
 		return false
 	}

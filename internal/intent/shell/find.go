@@ -53,7 +53,7 @@ func (w *walker) printLines(lines []value.Value) {
 
 // find follows find. Only a test that picks files out narrows the search: "-type f" and
 // "! -name x" leave nearly everything in.
-func (w *walker) find(c *call) {
+func (w *walker) find(c *command) {
 	var s search
 	var words []value.Value
 	s.roots, words = findRoots(c.Words[1:])
@@ -127,7 +127,7 @@ func findRoots(args []value.Value) (roots, expression []value.Value) {
 }
 
 // search follows ls, fd and Get-ChildItem. An operand that is not a folder is a pattern.
-func (w *walker) search(c *call) {
+func (w *walker) search(c *command) {
 	if strings.EqualFold(c.FirstOperand().Trim(`\/*`).String(), "env:") && w.printsVariables(c) {
 		return
 	}

@@ -33,7 +33,7 @@ var (
 )
 
 // pack follows a file or folder that goes into an archive.
-func (w *walker) pack(c *call, folder value.Value) {
+func (w *walker) pack(c *command, folder value.Value) {
 	w.readOperand(c, folder, Path{Access: item.Read, Tree: true})
 	c.inputs = append(c.inputs, value.UnknownFrom(value.Archive))
 	excluded := c.excluded
@@ -53,8 +53,8 @@ func (w *walker) reportSecretFiles(folder sentFolder) {
 	}
 }
 
-// serve records that a call serves a folder with secrets to other machines.
-func (w *walker) serve(c *call) {
+// serve records that a command serves a folder with secrets to other machines.
+func (w *walker) serve(c *command) {
 	if !c.Has(programs.Serves) || !c.bind.IsEmpty() && isLocalOnly(c.bind.String()) || w.remote != nil {
 		return
 	}

@@ -150,7 +150,7 @@ func (w *walker) scriptText(file value.Value) string {
 }
 
 // followScriptFile follows the file that a shell or an interpreter is given, by name or as its input.
-func (w *walker) followScriptFile(c *call, words []value.Value) {
+func (w *walker) followScriptFile(c *command, words []value.Value) {
 	if w.env.Disk == nil {
 		return
 	}
@@ -186,20 +186,20 @@ func (w *walker) followScriptFile(c *call, words []value.Value) {
 
 // isFromCat reports whether text is that of the latest file, as in sh -c "$(cat FILE)".
 func (w *walker) isFromCat(text ...value.Value) bool {
-	return w.env.Disk != nil && value.OriginOf(text...) == value.LocalFile && text[0].AllUnknown() &&
+	return w.env.Disk != nil && value.TaintOf(text...) == value.LocalFile && text[0].AllUnknown() &&
 		len(w.readFiles) > 0 && w.owner > 0 && w.result.Commands[w.owner-1].Program == "cat"
 }
 
 // followProgramFile follows a program that is a script itself.
-func (w *walker) followProgramFile(c *call) {
+func (w *walker) followProgramFile(c *command) {
 	if w.env.Disk != nil && w.remote == nil && c.Words[0].Contains("/") {
 		file := w.absolute(c.Words[0])
-		w.followFile(newCall(0), languageByFirstLine(w.scriptText(file)), file, c.Words)
+		w.followFile(newCommand(0), languageByFirstLine(w.scriptText(file)), file, c.Words)
 	}
 }
 
 // followFile follows a file that runner runs. The words are its name as given, and its arguments.
-func (w *walker) followFile(runner *call, in language, file value.Value, words []value.Value) {
+func (w *walker) followFile(runner *command, in language, file value.Value, words []value.Value) {
 	text := w.scriptText(file)
 	if text == "" || in == otherLanguage {
 		return
@@ -276,7 +276,7 @@ func (w *walker) source(text string, words []value.Value) {
 
 // followSourcedFunction follows a command of the call itself that may be a function from a file
 // which the call has sourced.
-func (w *walker) followSourcedFunction(c *call) {
+func (w *walker) followSourcedFunction(c *command) {
 	for _, file := range w.sourced {
 		text, name := w.scriptText(file), c.Words[0].String()
 		w.SpendBytes(len(text) / 16)
@@ -285,7 +285,7 @@ func (w *walker) followSourcedFunction(c *call) {
 			continue
 		}
 		w.onDisk(file.String(), func(w *walker) {
-			w.followFile(newCall(programs.SameShell), shellLanguage, file, []value.Value{file})
+			w.followFile(newCommand(programs.SameShell), shellLanguage, file, []value.Value{file})
 			if w.functions[name] != nil {
 				w.inEachBranch(func() { w.command(c.Words) })
 			}
@@ -298,6 +298,6 @@ func (w *walker) skim(file value.Value, text string, args []value.Value) {
 	code := scripts.Reachable(text, value.Strings(args))
 	program := inline.File{Path: file, Code: code, Args: args, CommandRunners: scripts.CommandRunners(code)}
 	w.inNewShell(func() {
-		w.capture(func() { inline.ReadFile(service{w}, &w.Budget, program) }) // So what it reads has an origin.
+		w.capture(func() { inline.ReadFile(service{w}, &w.Budget, program) }) // So what it reads has a taint.
 	})
 }

@@ -14,8 +14,8 @@ import (
 // A row names a handler for what its roles cannot say. Some handlers replace the roles, and the
 // others come before them.
 
-// followInsteadOfRoles runs the call's handler and reports true, if that handler is all there is to do.
-func (w *walker) followInsteadOfRoles(c *call) bool {
+// followInsteadOfRoles runs the command's handler and reports true, if that handler is all there is to do.
+func (w *walker) followInsteadOfRoles(c *command) bool {
 	switch c.Handler {
 	case "echo":
 		w.echo(c)
@@ -37,7 +37,7 @@ func (w *walker) followInsteadOfRoles(c *call) bool {
 	return true
 }
 
-func (w *walker) followBeforeRoles(c *call) {
+func (w *walker) followBeforeRoles(c *command) {
 	first := c.FirstOperand()
 	switch c.Handler {
 	case "succeeds":
@@ -111,7 +111,7 @@ func (w *walker) followBeforeRoles(c *call) {
 }
 
 // checksOutFiles tells `git checkout FILE`, which overwrites changes, from `git checkout BRANCH`.
-func (w *walker) checksOutFiles(c *call) bool {
+func (w *walker) checksOutFiles(c *command) bool {
 	if at := slices.Index(c.Words, value.Of("--")); at >= 0 {
 		return at < len(c.Words)-1
 	}
@@ -125,7 +125,7 @@ func (w *walker) checksOutFiles(c *call) bool {
 	return len(c.Operands) > 1 || len(c.Operands) == 1 && isPath && !c.HasFlag("-b", "-B")
 }
 
-func (w *walker) dd(c *call) {
+func (w *walker) dd(c *command) {
 	for _, operand := range c.Operands {
 		if file, ok := operand.CutPrefix("of="); ok {
 			w.use(c, programs.Disk, file)
@@ -143,8 +143,8 @@ func (w *walker) dd(c *call) {
 const scheduleFields = 5
 
 // crontab follows the jobs that are being installed.
-func (w *walker) crontab(c *call) {
-	w.addEffects(value.OriginOf(w.stdin).WhenRun()...)
+func (w *walker) crontab(c *command) {
+	w.addEffects(value.TaintOf(w.stdin).WhenRun()...)
 	if !c.HasFlag("-l") {
 		w.addEffectsOf(c, item.Persist)
 	}

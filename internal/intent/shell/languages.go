@@ -102,8 +102,8 @@ func (s service) CallMethod(receiver value.Value, name string, args value.Value)
 	return inline.CallMethod(s, &s.w.Budget, receiver, name, args)
 }
 
-func (s service) Use(traits programs.Traits, operands ...inline.Operand) value.Origin {
-	c, firstPath := newCall(traits), len(s.w.result.Paths)
+func (s service) Use(traits programs.Traits, operands ...inline.Operand) value.Taint {
+	c, firstPath := newCommand(traits), len(s.w.result.Paths)
 	for _, operand := range operands {
 		s.w.use(c, operand.Role, operand.Value)
 	}
@@ -112,11 +112,11 @@ func (s service) Use(traits programs.Traits, operands ...inline.Operand) value.O
 	if c.Effects.Has(item.Send) {
 		s.w.markRevealed(firstPath)
 	}
-	return value.OriginOf(c.inputs...)
+	return value.TaintOf(c.inputs...)
 }
 
-func (s service) Request(effects item.Effects, urls []value.Value, sent value.Origin) {
-	c := newCall(programs.Network)
+func (s service) Request(effects item.Effects, urls []value.Value, sent value.Taint) {
+	c := newCommand(programs.Network)
 	c.Effects, c.urls, c.sent = effects, urls, sent&value.Variables
 	c.leavesMachine = slices.ContainsFunc(urls, s.w.isElsewhere)
 	firstPath := len(s.w.result.Paths)

@@ -172,9 +172,9 @@ func (w *walker) makeUnknown(s *state, name string) {
 		return
 	}
 	b := w.binding(s.variables, name)
-	var from value.Origin
+	var from value.Taint
 	for _, alternative := range b.alternatives {
-		from |= value.OriginOf(alternative.values...)
+		from |= value.TaintOf(alternative.values...)
 	}
 	unknown := variable{values: []value.Value{value.UnknownFrom(from)}, isSet: true}
 	s.variables = s.variables.with(name, value.Set[variable]{unknown}, b.exported)

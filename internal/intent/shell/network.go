@@ -12,7 +12,7 @@ import (
 )
 
 // host reports a URL or a host name.
-func (w *walker) host(c *call, address value.Value) {
+func (w *walker) host(c *command, address value.Value) {
 	text := address.String()
 	if len(text) > len("file:") && strings.EqualFold(text[:len("file:")], "file:") {
 		w.touch(address, item.Read)
@@ -24,7 +24,7 @@ func (w *walker) host(c *call, address value.Value) {
 	c.urls = append(c.urls, address)
 	c.leavesMachine = c.leavesMachine || w.isElsewhere(address)
 	_, query, _ := address.Cut("?")
-	c.sent |= value.OriginOf(query) & sendable
+	c.sent |= value.TaintOf(query) & sendable
 }
 
 // isElsewhere reports whether a URL or host is not this machine. On another host nothing is.
@@ -65,13 +65,13 @@ func attachment(field value.Value) (file value.Value, ok bool) {
 	return field.Skip(at + 1).Before(";").Trim(`"`), true
 }
 
-// sendable are the origins of data that is this machine's own.
+// sendable are the taints of data that is this machine's own.
 const sendable = value.LocalFile | value.Archive | value.Variables
 
-// sendFile records that a call sends a file or a folder.
-func (w *walker) sendFile(c *call, file value.Value) {
+// sendFile records that a command sends a file or a folder.
+func (w *walker) sendFile(c *command, file value.Value) {
 	c.Effects = c.Effects.With(item.Send)
-	c.sent |= value.OriginOf(w.contents(file))
+	c.sent |= value.TaintOf(w.contents(file))
 	if !isStream(file.String()) {
 		c.sent |= value.LocalFile
 		c.sentFolders = append(c.sentFolders, file)
@@ -79,11 +79,11 @@ func (w *walker) sendFile(c *call, file value.Value) {
 }
 
 // sendField follows a header, a field or the body of a request.
-func (w *walker) sendField(c *call, field value.Value) {
+func (w *walker) sendField(c *command, field value.Value) {
 	if file, ok := attachment(field); ok {
 		w.use(c, programs.Send, file)
 	}
-	c.sent |= value.OriginOf(field)
+	c.sent |= value.TaintOf(field)
 	isHTTPieField := c.Has(programs.SendsInput) && field.Contains("=") && !field.Contains("==")
 	if isHTTPieField || field.Contains("mutation") {
 		c.Effects = c.Effects.With(item.Send)
@@ -93,8 +93,8 @@ func (w *walker) sendField(c *call, field value.Value) {
 	}
 }
 
-// send records the effects of giving a call's data to someone else.
-func (w *walker) send(c *call) {
+// send records the effects of giving a command's data to someone else.
+func (w *walker) send(c *command) {
 	if c.sent&value.LocalFile != 0 {
 		w.addEffects(item.Upload)
 	}
@@ -102,7 +102,7 @@ func (w *walker) send(c *call) {
 		return
 	}
 	w.addEffects(item.Send)
-	sent := c.sent | value.OriginOf(c.Words...)
+	sent := c.sent | value.TaintOf(c.Words...)
 	if sent&value.Variables != 0 {
 		outer := w.remote
 		w.remote = nil
@@ -119,10 +119,10 @@ func (w *walker) send(c *call) {
 	}
 }
 
-// sendOverNetwork records the effects of what a call sends to another machine.
-func (w *walker) sendOverNetwork(c *call) {
+// sendOverNetwork records the effects of what a command sends to another machine.
+func (w *walker) sendOverNetwork(c *command) {
 	if c.Has(programs.SendsInput) {
-		c.sent |= value.OriginOf(c.stdin)
+		c.sent |= value.TaintOf(c.stdin)
 	}
 	hasInput := c.Has(programs.SendsInput) && !c.Has(programs.Elsewhere) && !c.stdin.TrimSpace().IsEmpty()
 	sends := c.Effects.Has(item.Send) || c.sent&sendable != 0 || hasInput
@@ -135,7 +135,7 @@ func (w *walker) sendOverNetwork(c *call) {
 }
 
 // socat joins two addresses. A shell at one end and the network at the other is a remote shell.
-func (w *walker) socat(c *call) {
+func (w *walker) socat(c *command) {
 	runsShell, connects, readsFile := false, false, false
 	for _, address := range c.Operands {
 		head, rest, _ := address.Cut(":")

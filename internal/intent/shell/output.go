@@ -64,13 +64,13 @@ func (w *walker) substitute(statements []*syntax.Stmt) value.Value {
 		}
 	}
 	if w.inScript() && len(alternatives) > maxValuesInScript {
-		return markNotEmpty(value.UnknownFrom(value.OriginOf(all)))
+		return markNotEmpty(value.UnknownFrom(value.TaintOf(all)))
 	}
 	return choose(w, choiceKey{}, alternatives)
 }
 
 // printAndSave sends a program's output where it goes.
-func (w *walker) printAndSave(c *call) {
+func (w *walker) printAndSave(c *command) {
 	if c.Has(programs.KeepsName) && len(c.saves) == 0 {
 		for _, url := range c.urls {
 			w.use(c, programs.Save, url.Before("?").Base())
@@ -90,7 +90,7 @@ func (w *walker) printAndSave(c *call) {
 }
 
 // outputOf returns what a program prints, going by its row.
-func (w *walker) outputOf(c *call) value.Value {
+func (w *walker) outputOf(c *command) value.Value {
 	input := w.stdin
 	if len(c.inputs) > 0 {
 		for _, text := range c.inputs {
@@ -104,7 +104,7 @@ func (w *walker) outputOf(c *call) value.Value {
 	case c.Has(programs.RawSocket):
 		return value.UnknownLine(value.Socket)
 	case c.Has(programs.Decodes):
-		return value.UnknownLine(value.Decoded | value.OriginOf(input))
+		return value.UnknownLine(value.Decoded | value.TaintOf(input))
 	case c.Prints != "":
 		return c.Output(c.Operands, w.valueOf).Append("\n")
 	case c.Has(programs.PrintsFiles):
@@ -117,7 +117,7 @@ func (w *walker) outputOf(c *call) value.Value {
 	case c.Has(programs.Rewrites) && listsFilesHere(input):
 		return value.SomeEntries.Append("\n")
 	}
-	return value.UnknownLine(value.OriginOf(input) | value.OriginOf(c.Words...))
+	return value.UnknownLine(value.TaintOf(input) | value.TaintOf(c.Words...))
 }
 
 // listsFilesHere reports whether text is bare names, or what a search below the working directory prints.

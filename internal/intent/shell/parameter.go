@@ -115,7 +115,7 @@ func (w *walker) subscripted(name string, index syntax.ArithmExpr) (values []val
 	case at < len(values):
 		return values[at : at+1], known
 	case slices.ContainsFunc(values, value.Value.HasUnknown):
-		return []value.Value{value.UnknownFrom(value.OriginOf(values...))}, known
+		return []value.Value{value.UnknownFrom(value.TaintOf(values...))}, known
 	}
 	return []value.Value{{}}, known
 }
@@ -144,7 +144,7 @@ func (w *walker) slice(values []value.Value, s *syntax.Slice, isArray bool) []va
 	}
 	return w.mapValues(values, func(v value.Value) value.Value {
 		if !offsetKnown || !lengthKnown || offset < 0 || length < 0 || !v.IsExact() {
-			return value.UnknownFrom(value.OriginOf(v))
+			return value.UnknownFrom(value.TaintOf(v))
 		}
 		rest := v.Skip(byteLength(v, offset))
 		return rest.Slice(0, byteLength(rest, length))
@@ -165,7 +165,7 @@ func byteLength(v value.Value, n int) int {
 // replace expands ${name/old/replacement}, where old is plain text.
 func (w *walker) replace(v, old, replacement value.Value, all bool) value.Value {
 	if old.ContainsAny("*?[#%") || !old.IsExact() || old.IsEmpty() {
-		return value.UnknownFrom(value.OriginOf(v, replacement))
+		return value.UnknownFrom(value.TaintOf(v, replacement))
 	}
 	w.SpendBytes(strings.Count(v.String(), old.String()) * replacement.Len())
 	if all {
@@ -196,7 +196,7 @@ func (w *walker) trim(v, removed value.Value, op syntax.ParExpOperator) value.Va
 	expression, patternErr := pattern.Regexp(removed.String(), mode)
 	compiled, err := regexp.Compile(fmt.Sprintf(format, expression))
 	if !removed.IsExact() || patternErr != nil || err != nil {
-		return value.UnknownFrom(value.OriginOf(v))
+		return value.UnknownFrom(value.TaintOf(v))
 	}
 	if match := compiled.FindStringSubmatchIndex(v.String()); match != nil {
 		return v.Slice(match[len(match)-2], match[len(match)-1])

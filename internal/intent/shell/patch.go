@@ -25,7 +25,7 @@ var patchHeaders = []struct {
 }
 
 // patch follows a program that applies the patch in its input, in an operand or in a file.
-func (w *walker) patch(c *call) {
+func (w *walker) patch(c *command) {
 	file, _ := c.ValueOf("-i")
 	for _, operand := range slices.Concat(c.Operands, []value.Value{file, standardStream}) {
 		text := value.Concat(operand, value.Newline, w.contents(operand))

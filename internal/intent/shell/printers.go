@@ -13,8 +13,8 @@ import (
 
 // This file has the programs whose output can be worked out from their words.
 
-// computedPath returns what a program that computes a path prints, if the call is one.
-func (w *walker) computedPath(c *call) (value.Value, bool) {
+// computedPath returns what a program that computes a path prints, if the command is one.
+func (w *walker) computedPath(c *command) (value.Value, bool) {
 	first := c.FirstOperand()
 	switch c.Handler {
 	case "printenv":
@@ -43,7 +43,7 @@ func (w *walker) computedPath(c *call) (value.Value, bool) {
 	return value.Value{}, false
 }
 
-func (w *walker) mktemp(c *call) value.Value {
+func (w *walker) mktemp(c *command) value.Value {
 	template := c.FirstOperand()
 	dir, hasDir := c.ValueOf("-p")
 	if !hasDir && (template.IsEmpty() || c.HasFlag("-t", "--tmpdir")) {
@@ -61,7 +61,7 @@ func (w *walker) mktemp(c *call) value.Value {
 	return name
 }
 
-func (w *walker) revParse(c *call) value.Value {
+func (w *walker) revParse(c *command) value.Value {
 	root := value.Unknown
 	if !slices.Contains(c.Command.Words, "-C") && paths.Within(w.cwd.String(), w.env.Project) {
 		root = value.Of(w.env.Project)
@@ -75,7 +75,7 @@ func (w *walker) revParse(c *call) value.Value {
 	return value.AnyName
 }
 
-func (w *walker) echo(c *call) {
+func (w *walker) echo(c *command) {
 	args, end := c.Words[1:], "\n"
 	for len(args) > 0 && args[0].Len() > 1 && args[0].HasPrefix("-") && args[0].Skip(1).Trim("neE").IsEmpty() {
 		if args[0].Contains("n") {
@@ -104,7 +104,7 @@ func (w *walker) printEscaped(text value.Value) {
 	w.print(decoded)
 }
 
-func (w *walker) printf(c *call) {
+func (w *walker) printf(c *command) {
 	args, variable := c.Words[1:], ""
 	if len(args) > 1 && args[0].Is("-v") {
 		variable, args = args[1].String(), args[2:]

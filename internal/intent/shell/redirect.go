@@ -58,7 +58,7 @@ func (w *walker) redirected(s *syntax.Stmt) {
 	}
 	w.owner = owner
 	// A bare exec redirects the shell itself from here on.
-	if call, ok := s.Cmd.(*syntax.CallExpr); !ok || len(call.Args) != 1 || call.Args[0].Lit() != "exec" {
+	if simple, ok := s.Cmd.(*syntax.CallExpr); !ok || len(simple.Args) != 1 || simple.Args[0].Lit() != "exec" {
 		w.stdin = stdin
 	}
 }
@@ -137,7 +137,7 @@ func (w *walker) redirectFrom(file value.Value) value.Value {
 func (w *walker) redirectTo(file, text value.Value, appends bool) {
 	if host, ok := socketHost(file); ok {
 		if w.isElsewhere(value.OfItem(host)) && !text.TrimSpace().IsEmpty() {
-			w.send(&call{sent: value.OriginOf(text)})
+			w.send(&command{sent: value.TaintOf(text)})
 		}
 		return
 	}

@@ -32,7 +32,7 @@ func (r *remote) onThisMachine(path value.Value, access item.Access) value.Value
 }
 
 // deleteTree follows the deletion of a folder, which may be given as host:path or as a URL.
-func (w *walker) deleteTree(c *call, folder value.Value) {
+func (w *walker) deleteTree(c *command, folder value.Value) {
 	host, isRemote := c.hostOf(folder)
 	if !isRemote {
 		w.touch(folder, item.DeleteTree)
@@ -61,7 +61,7 @@ func isMadeAgain(name string) bool {
 }
 
 // mount follows a container's -v OUTSIDE:INSIDE or --mount source=…,target=….
-func (w *walker) mount(c *call, spec value.Value) {
+func (w *walker) mount(c *command, spec value.Value) {
 	var outside, inside value.Value
 	if spec.Contains("=") {
 		for field := range spec.Split(value.Of(",")) {

@@ -13,7 +13,7 @@ import (
 )
 
 // use follows one operand or flag value.
-func (w *walker) use(c *call, role programs.Role, text value.Value) {
+func (w *walker) use(c *command, role programs.Role, text value.Value) {
 	switch role {
 	case programs.Auto:
 		w.guess(c, text)
@@ -71,7 +71,7 @@ func (w *walker) use(c *call, role programs.Role, text value.Value) {
 		if paths.IsURL(text.String()) {
 			w.addEffects(item.RunDownload)
 		}
-		w.addEffects(value.OriginOf(w.contents(text)).WhenRun()...)
+		w.addEffects(value.TaintOf(w.contents(text)).WhenRun()...)
 	case programs.Exposed:
 		if text.Is("22") || text.HasSuffix(":22") {
 			w.addEffects(item.RemoteShell)
@@ -117,7 +117,7 @@ func (w *walker) use(c *call, role programs.Role, text value.Value) {
 	}
 }
 
-func (w *walker) readOperand(c *call, file value.Value, how Path) {
+func (w *walker) readOperand(c *command, file value.Value, how Path) {
 	if paths.IsURL(file.String()) {
 		w.host(c, file)
 		return
@@ -130,7 +130,7 @@ func (w *walker) readOperand(c *call, file value.Value, how Path) {
 }
 
 // guess follows an operand of a program that the table does not describe.
-func (w *walker) guess(c *call, text value.Value) {
+func (w *walker) guess(c *command, text value.Value) {
 	before, given, _ := text.Cut("=")
 	if !before.Contains("/") && (paths.MayBePath(given.String()) || paths.IsURL(given.String())) {
 		name := before.String()

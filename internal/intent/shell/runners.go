@@ -13,20 +13,20 @@ import (
 )
 
 // followRunner follows make or a package manager. Its flags have changed the working folder by now.
-func (w *walker) followRunner(c *call) {
+func (w *walker) followRunner(c *command) {
 	program, dir := c.Command.Program, w.cwd.String()
 	switch {
 	case w.env.Disk == nil || w.remote != nil || !w.cwd.IsExact():
 	case program == "make" || program == "gmake":
-		call := scripts.MakeCall{Dir: dir, Words: value.Strings(c.Operands)}
-		call.DryRun = c.HasFlag("-n", "--dry-run", "--just-print", "--recon", "-q", "--question", "-t", "--touch")
+		options := scripts.MakeOptions{Dir: dir, Words: value.Strings(c.Operands)}
+		options.DryRun = c.HasFlag("-n", "--dry-run", "--just-print", "--recon", "-q", "--question", "-t", "--touch")
 		for _, given := range c.FlagValues {
 			if given.Role == programs.Program {
-				call.Files = append(call.Files, given.Value.String())
+				options.Files = append(options.Files, given.Value.String())
 			}
 		}
 		if !c.HasFlag("-v", "--version", "-h", "--help") {
-			w.onDisk(dir+"/Makefile", func(w *walker) { scripts.Make(runner{w}, &w.Budget, call) })
+			w.onDisk(dir+"/Makefile", func(w *walker) { scripts.Make(runner{w}, &w.Budget, options) })
 		}
 	case scripts.RunsPackages(program):
 		args := c.Command.Words[1:]

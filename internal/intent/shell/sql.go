@@ -25,7 +25,7 @@ type Query struct {
 }
 
 // query follows an operand, a flag's value or a function's argument that holds SQL or names a file of it.
-func (w *walker) query(c *call, role programs.Role, given value.Value) {
+func (w *walker) query(c *command, role programs.Role, given value.Value) {
 	switch {
 	case role == programs.SQLFile && given == standardStream: // queryFromInput has it.
 	case role == programs.SQLFile:
@@ -48,7 +48,7 @@ func (w *walker) query(c *call, role programs.Role, given value.Value) {
 
 // queryFromInput follows what is fed to a database client. Input that comes from files may have been
 // changed on its way, so it stays unknown, and what the files hold counts as well.
-func (w *walker) queryFromInput(c *call) {
+func (w *walker) queryFromInput(c *command) {
 	// MySQL's -p takes a value only in the same word, which the table cannot say.
 	// Nor can it say that Django's dbshell takes the client's flags after "--".
 	isMisread := func(word value.Value) bool {
@@ -67,7 +67,7 @@ func (w *walker) queryFromInput(c *call) {
 }
 
 // queriesOfScript follows the SQL for a script that has a row, as in python manage.py dbshell.
-func (w *walker) queriesOfScript(c *call) {
+func (w *walker) queriesOfScript(c *command) {
 	if c.Handler == "database" {
 		w.queryFromInput(c)
 	}
@@ -83,7 +83,7 @@ func (w *walker) queriesOfScript(c *call) {
 	}
 }
 
-func (w *walker) addQuery(c *call, q Query) {
+func (w *walker) addQuery(c *command, q Query) {
 	w.SpendSteps(1)
 	w.SpendBytes(len(q.Text))
 	q.Cwd, q.Client, q.Elsewhere, q.Command = w.cwd.String(), c.Command.Program, w.remote != nil, w.owner

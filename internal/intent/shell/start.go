@@ -14,7 +14,7 @@ import (
 var standardStream = value.Of("-")
 
 // start follows the command, script or code that a program starts.
-func (w *walker) start(c *call, role programs.Role, words ...value.Value) {
+func (w *walker) start(c *command, role programs.Role, words ...value.Value) {
 	c.ranScript = true
 	first := words[0]
 	looksLikeScript := first == standardStream || paths.IsURL(first.String()) || first.HasSuffix(".py")
@@ -57,7 +57,7 @@ func (w *walker) start(c *call, role programs.Role, words ...value.Value) {
 
 // runFile follows a script in a file, if this command line has written or piped it. The words are
 // the file and its arguments.
-func (w *walker) runFile(c *call, words []value.Value) {
+func (w *walker) runFile(c *command, words []value.Value) {
 	text := w.contents(words[0])
 	if text == w.stdin {
 		w.stdin = value.Value{}
@@ -66,9 +66,9 @@ func (w *walker) runFile(c *call, words []value.Value) {
 		w.interpret(c, text, words)
 		return
 	}
-	w.addEffects(value.OriginOf(text).WhenRun()...)
+	w.addEffects(value.TaintOf(text).WhenRun()...)
 	w.guessArguments(words)
-	from := value.OriginOf(w.stdin)
+	from := value.TaintOf(w.stdin)
 	if words[0] == standardStream && !c.Has(programs.IsInterpreter) {
 		from |= value.LiveShell
 		w.startedShell = true
@@ -82,7 +82,7 @@ func (w *walker) guessArguments(words []value.Value) {
 	if len(words) < 2 {
 		return
 	}
-	named := &call{Call: programs.Parse(words, w.exported)}
+	named := &command{ParsedCommand: programs.Parse(words, w.exported)}
 	w.queriesOfScript(named)
 	if len(named.Effects) > 0 && words[0].Len() > 1 {
 		w.addEffectsOf(named, named.Effects...)
@@ -90,7 +90,7 @@ func (w *walker) guessArguments(words []value.Value) {
 			w.result.Commands[w.owner].Subcommand = append([]string{named.Command.Program}, named.Command.Subcommand...)
 		}
 	}
-	script := &call{Call: programs.Parse(append([]value.Value{{}}, words[1:]...), w.exported)}
+	script := &command{ParsedCommand: programs.Parse(append([]value.Value{{}}, words[1:]...), w.exported)}
 	for _, given := range script.FlagValues {
 		w.use(script, given.Role, given.Value)
 	}
@@ -100,7 +100,7 @@ func (w *walker) guessArguments(words []value.Value) {
 }
 
 // runIfWritten follows a program that this command line has written or downloaded.
-func (w *walker) runIfWritten(c *call) {
+func (w *walker) runIfWritten(c *command) {
 	if len(w.files) == 0 {
 		return
 	}
@@ -114,7 +114,7 @@ func (w *walker) runIfWritten(c *call) {
 		if !ok {
 			continue
 		}
-		runner := newCall(programs.IsShell)
+		runner := newCommand(programs.IsShell)
 		if line, ok := text.Before("\n").CutPrefix("#!"); ok {
 			languages := programs.IsInterpreter | programs.HasBackticks | programs.IsPowerShell
 			for word := range line.Fields() {
@@ -128,7 +128,7 @@ func (w *walker) runIfWritten(c *call) {
 }
 
 // interpret follows text in the language of the program that runs it. The args start with $0.
-func (w *walker) interpret(c *call, text value.Value, args []value.Value) {
+func (w *walker) interpret(c *command, text value.Value, args []value.Value) {
 	if !c.Has(programs.SameShell) {
 		w.exitsOnError = c.Has(programs.IsShell) && c.HasFlag("-e")
 		w.showsVariables = w.showsVariables || c.Has(programs.IsShell) && c.HasFlag("-x", "-v")

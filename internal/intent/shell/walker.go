@@ -102,8 +102,8 @@ func (w *walker) addEffects(effects ...item.Effect) {
 	}
 }
 
-// addEffectsOf is addEffects for what a call brings about by its purpose, which a dry run does not.
-func (w *walker) addEffectsOf(c *call, effects ...item.Effect) {
+// addEffectsOf is addEffects for what a command brings about by its purpose, which a dry run does not.
+func (w *walker) addEffectsOf(c *command, effects ...item.Effect) {
 	for _, effect := range effects {
 		isHarmAnyway := effect == item.WipeDisk || effect == item.RemoteShell
 		staysHere := len(c.urls) > 0 && !c.leavesMachine && (c.Has(programs.Network) || effect == item.Send)

@@ -12,7 +12,7 @@ import (
 var defaultPlaceholder = value.Of("{}")
 
 // xargs follows xargs and parallel.
-func (w *walker) xargs(c *call) {
+func (w *walker) xargs(c *command) {
 	command, input := c.Operands, cmp.Or(w.stdin, value.Unknown)
 	if file, ok := c.ValueOf("-a"); ok {
 		w.touch(file, item.Read)

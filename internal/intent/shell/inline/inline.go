@@ -23,14 +23,14 @@ type Shell interface {
 	Absolute(path value.Value) value.Value
 	Chdir(dir value.Value)
 
-	// Use follows what one function does with its operands. It returns the origin of what is read.
-	Use(traits programs.Traits, operands ...Operand) value.Origin
+	// Use follows what one function does with its operands. It returns the taint of what is read.
+	Use(traits programs.Traits, operands ...Operand) value.Taint
 	// Contents returns what reading a file gives, and Store remembers what is written to one.
 	Contents(file value.Value) value.Value
 	Store(file, text value.Value)
 	AddEffects(effects ...item.Effect)
 	// Request follows a function that has effects on the machines that urls name, or on unknown ones.
-	Request(effects item.Effects, urls []value.Value, sent value.Origin)
+	Request(effects item.Effects, urls []value.Value, sent value.Taint)
 
 	// Spawn follows a program and its arguments, SpawnShell a command line. Both return the output.
 	Spawn(words []value.Value) value.Value
@@ -48,19 +48,19 @@ type Operand struct {
 	Value value.Value
 }
 
-// Read follows code and returns the origin of what it may print. If backticks is set, `…` runs a
+// Read follows code and returns the taint of what it may print. If backticks is set, `…` runs a
 // command, as in Ruby, Perl and PHP.
-func Read(shell Shell, work *budget.Budget, code value.Value, backticks bool) (printed value.Origin) {
+func Read(shell Shell, work *budget.Budget, code value.Value, backticks bool) (printed value.Taint) {
 	work.SpendSteps(1)
 	if code.TrimSpace().StartsUnknown() { // An example is python -c "$(curl …)".
-		shell.AddEffects(value.OriginOf(code).WhenRun()...)
+		shell.AddEffects(value.TaintOf(code).WhenRun()...)
 	}
 	// Branches are not followed. A value that is replaced before any use is probably another
 	// branch's, so the code is read again for each such value.
 	for pass, passes := 0, 1; pass < passes; pass++ {
 		r := newReader(shell, work)
 		r.backticks, r.pass = backticks, pass
-		r.seen = value.OriginOf(shell.Input())
+		r.seen = value.TaintOf(shell.Input())
 		r.readAll(code)
 		passes = max(passes, r.mostValues)
 		printed |= r.seen
@@ -88,9 +88,9 @@ type reader struct {
 	keywords []value.Value // the values that the latest call was given by name
 
 	// Callbacks and descriptors hide the flow of data, so these record what the code does anywhere.
-	seen        value.Origin // what it fetches, decodes or connects to
-	evaluates   bool         // It evaluates text that is not known.
-	runsUnknown bool         // It runs a command that is not known.
+	seen        value.Taint // what it fetches, decodes or connects to
+	evaluates   bool        // It evaluates text that is not known.
+	runsUnknown bool        // It runs a command that is not known.
 	fetches     bool
 	written     []value.Value // the files that it opens for writing
 }

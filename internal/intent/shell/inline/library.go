@@ -14,7 +14,7 @@ import (
 // is the name before the dot, and source is the text of the arguments.
 func (r *reader) call(owner, name string, receiver value.Value, args []value.Value, source string) value.Value {
 	r.work.SpendBytes(len(source))
-	from := value.OriginOf(receiver) | value.OriginOf(args...)
+	from := value.TaintOf(receiver) | value.TaintOf(args...)
 	if slices.ContainsFunc(args, isURL) {
 		from |= value.Downloaded
 	}
@@ -64,7 +64,7 @@ func hasOwnFolder(source string) bool {
 func isURL(v value.Value) bool { return paths.IsURL(v.String()) }
 
 // applyRoles follows a function whose row says all that it does. Its arguments came from from.
-func (r *reader) applyRoles(function programs.Behavior, args []value.Value, from value.Origin) value.Value {
+func (r *reader) applyRoles(function programs.Behavior, args []value.Value, from value.Taint) value.Value {
 	var operands []Operand
 	for i, arg := range args {
 		role := function.Role(i, len(args))
@@ -90,7 +90,7 @@ func (r *reader) applyRoles(function programs.Behavior, args []value.Value, from
 		}
 		// In a file, a request to a server that is not known may be a test's.
 		if r.file == nil || len(urls) > 0 || function.Role(0, 1) != programs.Auto || function.Effects.Has(item.Send) {
-			r.shell.Request(function.Effects, urls[:min(1, len(urls))], from|value.OriginOf(given))
+			r.shell.Request(function.Effects, urls[:min(1, len(urls))], from|value.TaintOf(given))
 		}
 	}
 	switch {
@@ -172,7 +172,7 @@ func (r *reader) handle(handler string, receiver value.Value, args []value.Value
 	default:
 		panic("inline: the table names an unknown handler: " + handler)
 	}
-	return value.UnknownFrom(value.OriginOf(args...))
+	return value.UnknownFrom(value.TaintOf(args...))
 }
 
 // join follows os.path.join and Path, and also " ".join(list) and list.join(" ").
@@ -220,7 +220,7 @@ func (r *reader) open(file value.Value, rest []value.Value, source string) value
 		r.written = append(r.written, file)
 	default:
 		r.use(programs.Read, file)
-		return value.UnknownFrom(value.OriginOf(r.shell.Contents(file)))
+		return value.UnknownFrom(value.TaintOf(r.shell.Contents(file)))
 	}
 	return value.Unknown
 }
@@ -228,11 +228,11 @@ func (r *reader) open(file value.Value, rest []value.Value, source string) value
 func (r *reader) evaluate(code value.Value) {
 	if code.StartsUnknown() {
 		if r.file != nil {
-			r.shell.AddEffects(value.OriginOf(code).WhenRun()...)
+			r.shell.AddEffects(value.TaintOf(code).WhenRun()...)
 		}
-		r.seen |= value.OriginOf(code)
+		r.seen |= value.TaintOf(code)
 		// Running a local file's text is no more than importing it.
-		r.evaluates = r.evaluates || value.OriginOf(code) != value.LocalFile
+		r.evaluates = r.evaluates || value.TaintOf(code) != value.LocalFile
 		return
 	}
 	r.work.Enter()
@@ -248,7 +248,7 @@ func (r *reader) runCommand(args []value.Value) value.Value {
 	first := args[0]
 	if first.StartsUnknown() {
 		r.runsUnknown = true
-		r.shell.AddEffects(value.OriginOf(first.Slice(0, 1)).WhenRun()...)
+		r.shell.AddEffects(value.TaintOf(first.Slice(0, 1)).WhenRun()...)
 		if first.Len() == 1 {
 			return value.Unknown
 		}
@@ -266,6 +266,6 @@ func (r *reader) runCommand(args []value.Value) value.Value {
 		}
 		output = r.shell.Spawn(slices.Compact(slices.Collect(value.Join(args, value.Separator).Lines())))
 	}
-	r.seen |= value.OriginOf(output)
-	return value.UnknownFrom(value.OriginOf(output))
+	r.seen |= value.TaintOf(output)
+	return value.UnknownFrom(value.TaintOf(output))
 }

@@ -269,7 +269,7 @@ func (r *reader) property(owner, name string, receiver value.Value, isFirst bool
 	row := programs.Function(owner, name)
 	switch {
 	case row == nil || name == "path": // Python's os.path is a module.
-		return value.UnknownFrom(value.OriginOf(receiver))
+		return value.UnknownFrom(value.TaintOf(receiver))
 	case row.HasRoles() && (r.backticks && r.AtAny(" $") || r.At(` "`)):
 		r.work.Enter()
 		defer r.work.Leave()

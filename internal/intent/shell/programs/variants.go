@@ -12,7 +12,7 @@ import (
 type Environment func(name string) value.Value
 
 // applyVariants applies the variants of a row whose conditions hold, and then theirs.
-func (c *Call) applyVariants(of *Row, environment Environment) {
+func (c *ParsedCommand) applyVariants(of *Row, environment Environment) {
 	for _, variant := range of.variants {
 		condition, holds := c.conditionOf(variant, environment)
 		if !holds {
@@ -34,9 +34,9 @@ func (c *Call) applyVariants(of *Row, environment Environment) {
 	}
 }
 
-// isDryRun reports whether the call asks for help, or a variant with the trait NoEffect applies in
+// isDryRun reports whether the command asks for help, or a variant with the trait NoEffect applies in
 // a row above its own.
-func (c *Call) isDryRun(environment Environment) bool {
+func (c *ParsedCommand) isDryRun(environment Environment) bool {
 	if c.endsWithHelp() {
 		return true
 	}
@@ -55,7 +55,7 @@ func (c *Call) isDryRun(environment Environment) bool {
 
 // endsWithHelp reports whether the last word asks for help: the flag -h, or "help" right after the
 // subcommand. Further on, "help" may be a name or a flag's value, and after "--" so may -h.
-func (c *Call) endsWithHelp() bool {
+func (c *ParsedCommand) endsWithHelp() bool {
 	last, subcommand := len(c.Words)-1, c.Command.Subcommand
 	if c.Words[last].Is("-h") {
 		return !c.KnowsFlag("-h") && slices.Contains(c.Command.Flags, "-h")
@@ -66,7 +66,7 @@ func (c *Call) endsWithHelp() bool {
 
 // conditionOf returns the first of a variant's conditions that holds. A variant that takes effects
 // away has to be certain, and spelled exactly.
-func (c *Call) conditionOf(variant *Row, environment Environment) (condition string, holds bool) {
+func (c *ParsedCommand) conditionOf(variant *Row, environment Environment) (condition string, holds bool) {
 	exact := variant.Has(NoEffect)
 	for _, condition := range variant.names {
 		name, wanted, hasValue := strings.Cut(condition, "=")
@@ -107,7 +107,7 @@ func matches(pattern string, word value.Value, exact bool) bool {
 }
 
 // lastUse returns the last use of a flag, unless --no-NAME came after that.
-func (c *Call) lastUse(name string) (givenFlag, bool) {
+func (c *ParsedCommand) lastUse(name string) (givenFlag, bool) {
 	for _, given := range slices.Backward(c.given) {
 		if given.name == name || len(name) > 2 && strings.EqualFold(given.name, name) ||
 			given.known != nil && slices.Contains(given.known.names, name) {
@@ -121,7 +121,7 @@ func (c *Call) lastUse(name string) (givenFlag, bool) {
 }
 
 // variable returns a variable's value. An operand NAME=VALUE comes before the environment, as in rake.
-func (c *Call) variable(name string, environment Environment) value.Value {
+func (c *ParsedCommand) variable(name string, environment Environment) value.Value {
 	for _, operand := range slices.Backward(c.Operands) {
 		if given, ok := operand.CutPrefix(name + "="); ok {
 			return given

@@ -52,7 +52,7 @@ var (
 const deepestVerb = 5
 
 // inferDestroy gives the effect Destroy to a cloud's program, or to one without a row, if its words say so.
-func (c *Call) inferDestroy() {
+func (c *ParsedCommand) inferDestroy() {
 	program := c.Command.Program
 	if !c.Has(Cloud) || c.Effects.Has(item.Destroy) || c.row == Fallback() && isTestRunner(program) {
 		return
@@ -73,7 +73,7 @@ func isTestRunner(program string) bool {
 }
 
 // destroyingSubcommand returns the command's first words, up to a verb that destroys something.
-func (c *Call) destroyingSubcommand() (words []string, found bool) {
+func (c *ParsedCommand) destroyingSubcommand() (words []string, found bool) {
 	args := c.Command.Args
 	for i := 0; i < len(args) && len(words) <= deepestVerb; i++ {
 		next := ""
@@ -119,7 +119,7 @@ func objectOf(words []string, verb int, next string) string {
 
 // endsSubcommand reports whether a word is a verb that destroys nothing, or ends with one as "migrate:make" does.
 // A cloud may name a service so, as in "aws logs delete-log-group", and any program a group, as in "logs:purge".
-func (c *Call) endsSubcommand(word string, isFirst bool) bool {
+func (c *ParsedCommand) endsSubcommand(word string, isFirst bool) bool {
 	parts := SplitName(word)
 	isService := c.Has(ServiceFirst) && isFirst && len(parts) == 1 && word != "help"
 	isGroup := strings.Contains(word, ":") && IsDestroyingVerb(parts[len(parts)-1])
@@ -127,7 +127,7 @@ func (c *Call) endsSubcommand(word string, isFirst bool) bool {
 	return slices.Contains(otherVerbs, parts[0]) && !isService && !isGroup || slices.Contains(otherVerbs, action)
 }
 
-func (c *Call) mayBeValue(arg int) bool {
+func (c *ParsedCommand) mayBeValue(arg int) bool {
 	if _, found := slices.BinarySearch(c.Command.PossibleValues, arg); !found {
 		return false
 	}
@@ -140,7 +140,7 @@ func (c *Call) mayBeValue(arg int) bool {
 }
 
 // isDestroyingFlag recognizes --delete and --drop-database, but not --delete-branch or --flush.
-func (c *Call) isDestroyingFlag(given givenFlag) bool {
+func (c *ParsedCommand) isDestroyingFlag(given givenFlag) bool {
 	if !strings.HasPrefix(given.name, "--") || !given.value.IsEmpty() && !given.value.Is("true") {
 		return false
 	}

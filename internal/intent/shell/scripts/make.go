@@ -35,8 +35,8 @@ type Command struct {
 	Env  map[string]string // what is added to the environment
 }
 
-// A MakeCall is what make is asked to do.
-type MakeCall struct {
+// MakeOptions says what make is asked to do.
+type MakeOptions struct {
 	Dir    string
 	Files  []string // from -f
 	Words  []string // targets, and variables as NAME=value
@@ -49,7 +49,7 @@ const (
 	overridden = "MAKEOVERRIDES"
 )
 
-// A maker follows one call of make.
+// A maker follows one run of make.
 type maker struct {
 	shell Shell
 	work  *budget.Budget
@@ -75,9 +75,9 @@ type patternRule struct {
 }
 
 // Make gives the shell each command line that make would run.
-func Make(shell Shell, work *budget.Budget, call MakeCall) {
+func Make(shell Shell, work *budget.Budget, options MakeOptions) {
 	m := &maker{
-		shell: shell, work: work, dir: call.Dir,
+		shell: shell, work: work, dir: options.Dir,
 		variables: map[string]variable{}, targetVariables: map[string][]assignment{}, rules: map[string][]*rule{},
 		outputs: map[string]string{}, made: map[string]bool{},
 	}
@@ -87,7 +87,7 @@ func Make(shell Shell, work *budget.Budget, call MakeCall) {
 		m.variables[name] = variable{text: text, isExpanded: true, overrides: true}
 	}
 	var goals []string
-	for _, word := range call.Words {
+	for _, word := range options.Words {
 		if a, ok := parseAssignment(word); ok {
 			a.overrides, a.exports = true, true
 			m.assign(a)
@@ -99,19 +99,19 @@ func Make(shell Shell, work *budget.Budget, call MakeCall) {
 	if inherited != "" {
 		m.assign(assignment{name: overridden, operator: ":=", text: inherited, exports: true})
 	}
-	m.variables["CURDIR"] = variable{text: call.Dir, isExpanded: true}
+	m.variables["CURDIR"] = variable{text: options.Dir, isExpanded: true}
 	m.variables["MAKECMDGOALS"] = variable{text: strings.Join(goals, " "), isExpanded: true}
-	for _, file := range call.Files {
+	for _, file := range options.Files {
 		m.include(file)
 	}
-	if call.Files == nil && !slices.ContainsFunc([]string{"GNUmakefile", "makefile", "Makefile"}, m.include) {
+	if options.Files == nil && !slices.ContainsFunc([]string{"GNUmakefile", "makefile", "Makefile"}, m.include) {
 		return
 	}
 	if goals == nil {
 		goals = strings.Fields(m.valueOf(defaultGoal))
 	}
 	for _, goal := range goals {
-		if !call.DryRun { // Even a dry run has run each $(shell …) by now.
+		if !options.DryRun { // Even a dry run has run each $(shell …) by now.
 			m.makeTarget(goal, true)
 		}
 	}

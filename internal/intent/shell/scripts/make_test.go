@@ -45,7 +45,7 @@ var makefiles = map[string]string{
 func TestMake(t *testing.T) {
 	for makefile, want := range makefiles {
 		shell := &recorder{makefile: makefile}
-		Make(shell, new(budget.Budget), MakeCall{Dir: "/app"})
+		Make(shell, new(budget.Budget), MakeOptions{Dir: "/app"})
 		var got []string
 		for _, command := range shell.commands {
 			got = append(got, command.Text)
@@ -69,7 +69,7 @@ func FuzzMake(f *testing.F) {
 			}
 		}()
 		shell := &recorder{makefile: makefile}
-		Make(shell, new(budget.Budget), MakeCall{Dir: "/app", Words: strings.Fields(words)})
+		Make(shell, new(budget.Budget), MakeOptions{Dir: "/app", Words: strings.Fields(words)})
 		for _, command := range shell.commands {
 			if command.Line < 1 || command.Line > 1+strings.Count(makefile, "\n") {
 				t.Errorf("%q is on line %d", command.Text, command.Line)

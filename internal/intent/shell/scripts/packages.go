@@ -20,8 +20,8 @@ type manifest struct {
 	file, text string
 }
 
-// A packageCall is what a package manager is asked to do.
-type packageCall struct {
+// packageOptions says what a package manager is asked to do.
+type packageOptions struct {
 	words      []string // the command or script, and what it is given
 	workspaces []string // patterns for names or folders
 	skipsHooks bool
@@ -48,28 +48,28 @@ var (
 // RunPackage gives the shell the scripts that a command would run, if its program is a package
 // manager or one that runs several scripts.
 func RunPackage(shell Shell, work *budget.Budget, dir, program string, args []string) {
-	call := parsePackageCall(program, args)
-	names, extra := call.scripts(program)
+	options := parsePackageOptions(program, args)
+	names, extra := options.scripts(program)
 	if len(names) == 0 {
 		return
 	}
 	root := nearestManifest(shell, dir)
 	packages := []*manifest{root}
-	if call.workspaces != nil {
-		packages = root.members(shell, call.workspaces)
+	if options.workspaces != nil {
+		packages = root.members(shell, options.workspaces)
 	}
 	for _, p := range packages {
 		for _, pattern := range names {
 			for _, name := range p.matching(work, pattern) {
 				work.SpendBytes(len(p.text)) // Finding the script's line searches the file.
-				if p.scripts[name] == nil && lifecycles[call.words[0]] == nil {
+				if p.scripts[name] == nil && lifecycles[options.words[0]] == nil {
 					continue
 				}
-				if !call.skipsHooks {
+				if !options.skipsHooks {
 					p.run(shell, "pre"+name, nil)
 				}
 				p.run(shell, name, extra)
-				if !call.skipsHooks {
+				if !options.skipsHooks {
 					p.run(shell, "post"+name, nil)
 				}
 			}
@@ -82,56 +82,56 @@ func RunsPackages(program string) bool {
 	return slices.Contains([]string{"npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all"}, program)
 }
 
-func parsePackageCall(program string, args []string) (call packageCall) {
+func parsePackageOptions(program string, args []string) (options packageOptions) {
 	for i := 0; i < len(args); i++ {
 		flag, given, hasValue := strings.Cut(args[i], "=")
 		namesWorkspace := flag == "--filter" || flag == "-F" || flag == "--workspace" ||
-			flag == "-w" && program == "npm" || flag == "workspace" && program == "yarn" && call.words == nil
+			flag == "-w" && program == "npm" || flag == "workspace" && program == "yarn" && options.words == nil
 		if (namesWorkspace || slices.Contains(flagsWithValues, flag)) && !hasValue && i+1 < len(args) {
 			i++
 			given = args[i]
 		}
 		switch {
 		case flag == "--":
-			call.words = append(call.words, args[i+1:]...)
-			return call
+			options.words = append(options.words, args[i+1:]...)
+			return options
 		case namesWorkspace:
-			call.workspaces = append(call.workspaces, given)
+			options.workspaces = append(options.workspaces, given)
 		case slices.Contains([]string{"-r", "--recursive", "--workspaces", "-ws", "workspaces", "foreach"}, flag):
-			call.workspaces = append(call.workspaces, "*")
+			options.workspaces = append(options.workspaces, "*")
 		case flag == "--ignore-scripts" || flag == "--package-lock-only" || flag == "--lockfile-only":
-			call.skipsHooks = true
+			options.skipsHooks = true
 		case flag == "--help" || flag == "--version" || flag == "-v" || flag == "-g" || flag == "--global":
-			return packageCall{}
+			return packageOptions{}
 		case strings.HasPrefix(flag, "-"):
 		case program != "npm" && args[i] != "run": // Only npm takes flags of its own after the script's name.
-			call.words = append(call.words, args[i:]...)
-			return call
+			options.words = append(options.words, args[i:]...)
+			return options
 		default:
-			call.words = append(call.words, args[i])
+			options.words = append(options.words, args[i])
 		}
 	}
-	if program == "yarn" && call.words == nil {
-		call.words = []string{"install"}
+	if program == "yarn" && options.words == nil {
+		options.words = []string{"install"}
 	}
-	return call
+	return options
 }
 
-// scripts returns the names of the scripts that the call runs, and the arguments that they get.
-func (call packageCall) scripts(program string) (names, args []string) {
-	if call.words == nil {
+// scripts returns the names of the scripts that the command runs, and the arguments that they get.
+func (options packageOptions) scripts(program string) (names, args []string) {
+	if options.words == nil {
 		return nil, nil
 	}
-	first, rest := call.words[0], call.words[1:]
+	first, rest := options.words[0], options.words[1:]
 	switch {
 	case strings.Contains(program, "run-"):
-		return call.words, nil
+		return options.words, nil
 	case first == "run" || first == "run-script":
 		return rest[:min(1, len(rest))], rest[min(1, len(rest)):]
 	case lifecycles[first] != nil:
 		isOperand := func(word string) bool { return !strings.HasPrefix(word, "-") }
 		addsPackage := (first == "install" || first == "i") && slices.ContainsFunc(rest, isOperand)
-		if addsPackage || call.skipsHooks || first == "version" && len(rest) == 0 {
+		if addsPackage || options.skipsHooks || first == "version" && len(rest) == 0 {
 			return nil, nil
 		}
 		return lifecycles[first], nil

@@ -26,7 +26,7 @@ const (
 	allEntries
 	separator
 	environment
-	unknown byte = 0x80 // The lower bits hold the Origin.
+	unknown byte = 0x80 // The lower bits hold the Taint.
 )
 
 var (
@@ -61,11 +61,11 @@ func OfItem(text string) Value {
 	return Join(parts, Unknown)
 }
 
-// UnknownFrom returns unknown text of the given origin.
-func UnknownFrom(from Origin) Value { return withoutText(unknown | byte(from)) }
+// UnknownFrom returns unknown text of the given taint.
+func UnknownFrom(from Taint) Value { return withoutText(unknown | byte(from)) }
 
 // UnknownLine is UnknownFrom with a line break, as the output of a program or a file's contents.
-func UnknownLine(from Origin) Value { return Concat(UnknownFrom(from), Newline) }
+func UnknownLine(from Taint) Value { return Concat(UnknownFrom(from), Newline) }
 
 // String returns the text as an item holds it, with item.Unknown for each part that has no text.
 // An index into it is an index into v.

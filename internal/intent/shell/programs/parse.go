@@ -9,8 +9,8 @@ import (
 	"github.com/mcpwall/mcpwall/internal/intent/shell/value"
 )
 
-// A Call is one command's words, sorted by the program's row into flags and operands.
-type Call struct {
+// A ParsedCommand is one command's words, sorted by the program's row into flags and operands.
+type ParsedCommand struct {
 	// Behavior is that of the subcommand, with the variants that the flags switch on.
 	Behavior
 	Command    item.Command
@@ -42,8 +42,8 @@ type givenFlag struct {
 }
 
 // Parse sorts the words of a command, of which the first is the program.
-func Parse(words []value.Value, environment Environment) Call {
-	c := Call{Words: words}
+func Parse(words []value.Value, environment Environment) ParsedCommand {
+	c := ParsedCommand{Words: words}
 	c.Command.Words = value.Strings(words)
 	c.Command.Program = Name(c.Command.Words[0])
 	c.row = Lookup(c.Command.Program)
@@ -72,19 +72,21 @@ func Parse(words []value.Value, environment Environment) Call {
 }
 
 // HasFlag reports whether the command was given any of the flags, in any spelling.
-func (c *Call) HasFlag(names ...string) bool { return slices.ContainsFunc(names, c.Command.HasFlag) }
+func (c *ParsedCommand) HasFlag(names ...string) bool {
+	return slices.ContainsFunc(names, c.Command.HasFlag)
+}
 
 // KnowsFlag reports whether the program's row lists a flag.
-func (c *Call) KnowsFlag(name string) bool { return c.row.flag(name) != nil }
+func (c *ParsedCommand) KnowsFlag(name string) bool { return c.row.flag(name) != nil }
 
 // ValueOf returns the last value given to a flag.
-func (c *Call) ValueOf(name string) (value.Value, bool) {
+func (c *ParsedCommand) ValueOf(name string) (value.Value, bool) {
 	given, ok := c.lastUse(name)
 	return given.value, ok && !given.value.IsEmpty()
 }
 
 // FirstOperand returns the first operand, or an empty value.
-func (c *Call) FirstOperand() value.Value {
+func (c *ParsedCommand) FirstOperand() value.Value {
 	if len(c.Operands) == 0 {
 		return value.Value{}
 	}
@@ -103,7 +105,7 @@ func withDash(words []value.Value) []value.Value {
 	return slices.Concat(words[:1], []value.Value{value.Concat(value.Of("-"), letters)}, words[2:])
 }
 
-func (c *Call) sortWords(words []value.Value) {
+func (c *ParsedCommand) sortWords(words []value.Value) {
 	flagsEnded, hasOperand := false, false
 	mayBeValue := -1 // the index of the word after the latest flag that may take a value
 	for i := 0; i < len(words) && c.Started == nil; i++ {
@@ -150,7 +152,7 @@ func startsWithSecondWord(words []value.Value) bool {
 	return len(words) > 1 && Find(Name(words[0].String())) == nil && Find(Name(words[1].String())) != nil
 }
 
-func (c *Call) addArg(word string, mayBeValue bool) {
+func (c *ParsedCommand) addArg(word string, mayBeValue bool) {
 	if mayBeValue {
 		c.Command.PossibleValues = append(c.Command.PossibleValues, len(c.Command.Args))
 	}
@@ -158,7 +160,7 @@ func (c *Call) addArg(word string, mayBeValue bool) {
 }
 
 // addStartedArgs adds the words of what a wrapper starts, whose flags this row cannot know.
-func (c *Call) addStartedArgs(words []value.Value, mayBeValue, flagsEnded bool) {
+func (c *ParsedCommand) addStartedArgs(words []value.Value, mayBeValue, flagsEnded bool) {
 	for _, word := range words {
 		isFlag := !flagsEnded && word.Len() > 1 && word.HasPrefix("-")
 		if !isFlag {
@@ -168,7 +170,7 @@ func (c *Call) addStartedArgs(words []value.Value, mayBeValue, flagsEnded bool) 
 	}
 }
 
-func (c *Call) isFlag(word string) bool {
+func (c *ParsedCommand) isFlag(word string) bool {
 	switch {
 	case len(word) < 2:
 		return false
@@ -182,7 +184,7 @@ func (c *Call) isFlag(word string) bool {
 
 // readFlag reads one flag or bundle. It returns how many of the words after it it took, and
 // whether the next one may be the value of a flag that the table does not know.
-func (c *Call) readFlag(word value.Value, after []value.Value) (taken int, mayTakeValue bool) {
+func (c *ParsedCommand) readFlag(word value.Value, after []value.Value) (taken int, mayTakeValue bool) {
 	separator := "="
 	if c.row.Has(Windows|IsPowerShell|IsCmd) || word.HasPrefix("/") {
 		separator = ":"
@@ -243,7 +245,7 @@ func (c *Call) readFlag(word value.Value, after []value.Value) (taken int, mayTa
 
 // readBundle adds the letters of "-abc", up to the first that takes a value. It returns that much
 // of the word, the flag of its last letter, and whether the row lists all of them.
-func (c *Call) readBundle(word string) (bundle string, last *flag, allKnown bool) {
+func (c *ParsedCommand) readBundle(word string) (bundle string, last *flag, allKnown bool) {
 	end, allKnown := 1, true
 	for end < len(word) && value.IsNameByte(word[end]) && (last == nil || last.role == NoValue) {
 		name := "-" + word[end:end+1]
@@ -255,7 +257,7 @@ func (c *Call) readBundle(word string) (bundle string, last *flag, allKnown bool
 	return word[:end], last, allKnown
 }
 
-func (c *Call) addFlag(name string) {
+func (c *ParsedCommand) addFlag(name string) {
 	known := c.row.flag(name)
 	if known != nil {
 		name = known.names[0]

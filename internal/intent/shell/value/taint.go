@@ -2,12 +2,12 @@ package value
 
 import "github.com/mcpwall/mcpwall/internal/intent/item"
 
-// An Origin is the set of sources that unknown text came from.
-type Origin uint8
+// A Taint says where unknown text came from. It is a set of sources.
+type Taint uint8
 
 // These are the sources that matter when the text is later run or sent.
 const (
-	Downloaded Origin = 1 << iota
+	Downloaded Taint = 1 << iota
 	Decoded
 	Socket    // read from a raw network connection
 	LocalFile // read from a file on this machine
@@ -16,12 +16,12 @@ const (
 	Variables // the whole environment
 )
 
-// OriginOf returns where the unknown parts of the values came from.
-func OriginOf(values ...Value) (from Origin) {
+// TaintOf returns where the unknown parts of the values came from.
+func TaintOf(values ...Value) (from Taint) {
 	for _, v := range values {
 		for i := range len(v.kinds) {
 			if v.kinds[i] >= unknown {
-				from |= Origin(v.kinds[i] &^ unknown)
+				from |= Taint(v.kinds[i] &^ unknown)
 			} else if v.kinds[i] == environment {
 				from |= Variables
 			}
@@ -31,10 +31,10 @@ func OriginOf(values ...Value) (from Origin) {
 }
 
 // From reports whether some unknown part of v came from source.
-func (v Value) From(source Origin) bool { return OriginOf(v)&source != 0 }
+func (v Value) From(source Taint) bool { return TaintOf(v)&source != 0 }
 
-// WhenRun returns the effects of running text of this origin.
-func (from Origin) WhenRun() (effects item.Effects) {
+// WhenRun returns the effects of running text of this taint.
+func (from Taint) WhenRun() (effects item.Effects) {
 	if from&Downloaded != 0 {
 		effects = effects.With(item.RunDownload)
 	}
