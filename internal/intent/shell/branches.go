@@ -169,8 +169,8 @@ func (w *walker) merge(states []state) (merged []state) {
 
 // subshell calls follow and forgets what it did to the shell's state.
 func (w *walker) subshell(follow func()) {
-	outer, others, returns, breaks := w.state, w.otherBranches, w.returns, w.breaks
-	w.otherBranches, w.returns, w.breaks = nil, nil, nil
+	outer, others, outerJumps := w.state, w.otherBranches, w.jumps
+	w.otherBranches, w.jumps = nil, jumps{}
 	firstDefined := len(w.defined)
 	if w.inScript() {
 		exits, locals := w.exits, len(w.locals)
@@ -182,5 +182,5 @@ func (w *walker) subshell(follow func()) {
 		follow()
 		w.followUncalled(firstDefined)
 	}
-	w.state, w.otherBranches, w.returns, w.breaks = outer, others, returns, breaks
+	w.state, w.otherBranches, w.jumps = outer, others, outerJumps
 }

@@ -83,11 +83,14 @@ func (w *walker) leaveEarly(c *command) {
 			w.status = compare(c.Operands[0], "-eq", value.Of("0"))
 		}
 		w.returns = append(w.returns, w.state)
-	case w.inScript():
-		w.status = statusOf(c.Command.Program == "continue") // This is how round tells them apart.
-		fallthrough
-	default:
+	case !w.inScript():
+		w.breaks, w.continues = append(w.breaks, w.state), append(w.continues, w.state)
+	case c.Command.Program == "break":
+		w.status = succeeded
 		w.breaks = append(w.breaks, w.state)
+	default:
+		w.status = succeeded
+		w.continues = append(w.continues, w.state)
 	}
 	if w.inScript() || !w.missingDir.IsEmpty() && !w.willExist(w.missingDir) {
 		w.status = exited

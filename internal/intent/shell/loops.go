@@ -50,22 +50,14 @@ func (w *walker) forClause(c *syntax.ForClause) {
 	w.join(append(w.branches(), leftEarly...))
 }
 
-// round follows a loop's body once. The states that met break or continue are returned among the
-// ends, and also by themselves. In a script on disk, only continue leads to the ends, and only break to the others.
+// round follows a loop's body once. It returns the states in which the loop goes on, and those that leave it.
 func (w *walker) round(starts []state, body func()) (ends, breaks []state) {
-	outer := w.breaks
-	w.breaks = nil
+	outer := w.jumps
+	w.breaks, w.continues = nil, nil
 	ends = w.from(starts, body)
-	breaks, w.breaks = w.breaks, outer
-	if !w.inScript() {
-		return append(ends, breaks...), breaks
-	}
-	for _, s := range breaks {
-		if s.status == succeeded {
-			ends = append(ends, s)
-		}
-	}
-	return ends, slices.DeleteFunc(breaks, func(s state) bool { return s.status == succeeded })
+	ends, breaks = append(ends, w.continues...), w.breaks
+	w.breaks, w.continues = outer.breaks, outer.continues
+	return ends, breaks
 }
 
 // repeat follows a loop that runs an unknown number of times, until a round brings nothing new.

@@ -21,10 +21,10 @@ type walker struct {
 	commandContext
 	*script // It is nil while the call itself is followed.
 
-	returns, breaks []state    // states that have left the current function or loop early
-	choices         [][]choice // for each statement being followed, the alternatives that it uses
-	choicesUsed     []int      // how many of those it has met in the current attempt
-	branchings      int        // how often several states have been joined
+	jumps
+	choices     [][]choice // for each statement being followed, the alternatives that it uses
+	choicesUsed []int      // how many of those it has met in the current attempt
+	branchings  int        // how often several states have been joined
 
 	functions  map[string]value.Set[*function]
 	defined    []*function                            // in the order of their definitions
@@ -49,6 +49,13 @@ type walker struct {
 	sawHeredoc       bool
 	// forPowerShell leaves unknown variables as written, for the PowerShell that is being started.
 	forPowerShell bool
+}
+
+// jumps holds the states that go on from somewhere else in the current shell.
+type jumps struct {
+	returns   []state // from the end of the function
+	breaks    []state // from the end of the loop
+	continues []state // from the end of the loop's body
 }
 
 // A commandContext is what a command inherits from whatever started it.
