@@ -98,13 +98,8 @@ func (w *walker) declare(c *syntax.DeclClause) {
 	exported := c.Variant.Value == "export"
 	for _, arg := range c.Args {
 		firstPath, firstCommand := len(w.result.Paths), len(w.result.Commands)
-		if w.inScript() && arg.Name != nil && c.Variant.Value == "local" {
-			hidden := *w.binding(w.variables, arg.Name.Value)
-			hidden.name = arg.Name.Value
-			w.locals = append(w.locals, &hidden)
-			if arg.Naked {
-				w.set(hidden.name, value.Value{})
-			}
+		if arg.Name != nil && c.Variant.Value == "local" {
+			w.mode.declareLocal(arg)
 		}
 		switch {
 		case arg.Name == nil: // This is a flag, or a word that has to be expanded first.
@@ -142,5 +137,5 @@ func (w *walker) setting(name string, script value.Value) {
 		}
 		script = value.Concat(value.Of("git "), script).TrimPrefix("git !")
 	}
-	w.capture(func() { w.subshell(func() { w.shellText(script) }) })
+	w.capture(func() { w.subshell(func() { w.mode.shellText(script) }) })
 }

@@ -33,13 +33,6 @@ func (s status) negated() status {
 	return [...]status{either: either, succeeded: failed, failed: succeeded, exited: exited}[s]
 }
 
-// maxSeparateStates is how many states are followed one by one. More are merged, so that
-// independent branches do not multiply the work.
-const maxSeparateStates = 16
-
-// maxStatesInScript is the same for a script on disk, which is longer and has more branches.
-const maxStatesInScript = 2
-
 // branches returns the states that the last statement may have left.
 func (w *walker) branches() []state { return append([]state{w.state}, w.otherBranches...) }
 
@@ -61,11 +54,14 @@ func (w *walker) inEachBranch(follow func()) {
 	follow()
 }
 
+// hasEnded reports whether nothing more is followed in the current state.
+func (w *walker) hasEnded() bool { return w.status == exited && !w.judgesDeadCode }
+
 // from calls follow in each of the states that can come about, and returns the states that result.
 func (w *walker) from(states []state, follow func()) (ends []state) {
 	for _, start := range w.possible(states) {
 		w.state, w.otherBranches = start, nil
-		if !w.inScript() || w.status != exited {
+		if !w.hasEnded() {
 			w.status = either
 			follow()
 		}
@@ -89,8 +85,8 @@ func (w *walker) possible(states []state) []state {
 	return live
 }
 
-// split sorts the current states into those where the last command may have ended as wanted, of
-// which there is always one in the call itself, and those where it may not have.
+// split sorts the current states into those where the last command may have ended as wanted, and
+// those where it may not have. If dead code is judged, the first are never empty.
 func (w *walker) split(wanted status) (yes, no []state) {
 	for _, s := range w.branches() {
 		if s.status == wanted || s.status == either {
@@ -103,7 +99,7 @@ func (w *walker) split(wanted status) (yes, no []state) {
 			no = append(no, s)
 		}
 	}
-	if len(yes) == 0 && !w.inScript() {
+	if len(yes) == 0 && w.judgesDeadCode {
 		yes = append(yes, w.state)
 	}
 	return yes, no
@@ -111,9 +107,8 @@ func (w *walker) split(wanted status) (yes, no []state) {
 
 // compact removes repeats from states, and merges them if they are still too many.
 func (w *walker) compact(states []state) []state {
-	limit := maxSeparateStates
-	if w.inScript() {
-		states, limit = w.possible(states), maxStatesInScript
+	if !w.judgesDeadCode {
+		states = w.possible(states)
 	}
 	distinct := states[:0]
 	for _, s := range states {
@@ -129,10 +124,10 @@ func (w *walker) compact(states []state) []state {
 			distinct[i].status = either
 		}
 	}
-	if len(distinct) > limit {
+	if len(distinct) > w.maxStates {
 		distinct = w.possible(distinct)
 	}
-	if len(distinct) > limit {
+	if len(distinct) > w.maxStates {
 		return w.merge(distinct)
 	}
 	return distinct
@@ -169,18 +164,10 @@ func (w *walker) merge(states []state) (merged []state) {
 
 // subshell calls follow and forgets what it did to the shell's state.
 func (w *walker) subshell(follow func()) {
-	outer, others, outerJumps := w.state, w.otherBranches, w.jumps
-	w.otherBranches, w.jumps = nil, jumps{}
+	outer, others, outerPending := w.state, w.otherBranches, w.pending
+	w.otherBranches, w.pending = nil, pending{}
 	firstDefined := len(w.defined)
-	if w.inScript() {
-		exits, locals := w.exits, len(w.locals)
-		w.exits = nil
-		follow()
-		w.followTraps(firstDefined)
-		w.exits, w.locals = exits, w.locals[:locals]
-	} else {
-		follow()
-		w.followUncalled(firstDefined)
-	}
-	w.state, w.otherBranches, w.jumps = outer, others, outerJumps
+	follow()
+	w.mode.endShell(firstDefined)
+	w.state, w.otherBranches, w.pending = outer, others, outerPending
 }

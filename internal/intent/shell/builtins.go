@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/intent/item"
+	"github.com/mcpwall/mcpwall/internal/intent/shell/programs"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/value"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/windows"
 )
@@ -33,13 +34,6 @@ func (w *walker) builtin(c *command) bool {
 			w.set("OLDPWD", w.cwd)
 			w.cwd = stack[len(stack)-1]
 		}
-	case "exit":
-		if w.inScript() {
-			w.exit()
-		}
-		w.status = exited
-	case "return":
-		w.leaveEarly(c)
 	case "set":
 		w.setOptions(c)
 	case "shift":
@@ -47,9 +41,7 @@ func (w *walker) builtin(c *command) bool {
 		if err != nil || count < 0 {
 			count = 1
 		}
-		if w.inScript() && !isFullyKnown(first) {
-			w.set(arguments, value.Unknown)
-		} else if args, known := w.lookup(arguments); known {
+		if args, known := w.lookup(arguments); known {
 			w.set(arguments, args[min(count, len(args)):]...)
 		}
 	case "unset":
@@ -66,35 +58,15 @@ func (w *walker) builtin(c *command) bool {
 		w.define("trap ", &function{alias: first.Append("\n:"), isTrap: true})
 		w.set(hasTrap)
 	case "read":
-		w.read(c)
+		if array, ok := c.ValueOf("-a"); ok {
+			w.set(array.String(), w.collect(w.stdin.Fields())...)
+		} else {
+			w.read(&c.ParsedCommand, w.inputLines())
+		}
 	default:
 		return false
 	}
 	return true
-}
-
-// leaveEarly follows return, break and continue. The state goes on from the end of the function or
-// loop. In the call itself the statements in between are judged as well, unless this is the answer
-// to a failed cd.
-func (w *walker) leaveEarly(c *command) {
-	switch {
-	case c.Command.Program == "return":
-		if w.inScript() && len(c.Operands) > 0 {
-			w.status = compare(c.Operands[0], "-eq", value.Of("0"))
-		}
-		w.returns = append(w.returns, w.state)
-	case !w.inScript():
-		w.breaks, w.continues = append(w.breaks, w.state), append(w.continues, w.state)
-	case c.Command.Program == "break":
-		w.status = succeeded
-		w.breaks = append(w.breaks, w.state)
-	default:
-		w.status = succeeded
-		w.continues = append(w.continues, w.state)
-	}
-	if w.inScript() || !w.missingDir.IsEmpty() && !w.willExist(w.missingDir) {
-		w.status = exited
-	}
 }
 
 // chdir follows a cd, which may fail and leave the script where it was.
@@ -123,7 +95,7 @@ func (w *walker) willExist(dir value.Value) bool {
 		w.SpendBytes(1)
 		return p.HasPrefix(dir.String())
 	}
-	if w.inScript() && slices.ContainsFunc(w.checked, isInside) {
+	if slices.ContainsFunc(w.checked, isInside) {
 		return true
 	}
 	w.SpendBytes(len(w.result.Paths) + len(w.result.Hosts))
@@ -139,9 +111,6 @@ func (w *walker) setOptions(c *command) {
 	w.showsVariables = w.showsVariables || c.HasFlag("-x", "-v") || option.Is("xtrace") || option.Is("verbose")
 	w.exitsOnError = w.exitsOnError || c.HasFlag("-e") || option.Is("errexit")
 	w.exitsOnError = w.exitsOnError && !slices.Contains(c.Operands, value.Of("+e"))
-	if w.inScript() && (c.HasFlag("-u") || option.Is("nounset")) {
-		w.set(noUnset)
-	}
 	if w.dialect != windows.POSIX {
 		if name, assigned, ok := value.Join(c.Operands, space).Cut("="); ok {
 			w.export(strings.ToUpper(name.String()), assigned)
@@ -151,19 +120,16 @@ func (w *walker) setOptions(c *command) {
 	}
 }
 
+// inputLines returns the lines of the current input, or else an unknown one.
+func (w *walker) inputLines() []value.Value {
+	if lines := w.collect(w.stdin.Lines()); len(lines) > 0 {
+		return lines
+	}
+	return []value.Value{value.Unknown}
+}
+
 // read follows read and mapfile. Each line that read may take makes a state.
-func (w *walker) read(c *command) {
-	if array, ok := c.ValueOf("-a"); ok {
-		w.set(array.String(), w.collect(w.stdin.Fields())...)
-		return
-	}
-	lines := w.collect(w.stdin.Lines())
-	if len(lines) == 0 {
-		lines = []value.Value{value.Unknown}
-	}
-	if w.inScript() && !w.stdin.IsEmpty() {
-		lines = w.mapValues(lines, markNotEmpty)
-	}
+func (w *walker) read(c *programs.ParsedCommand, lines []value.Value) {
 	names := value.Strings(c.Operands)
 	if len(names) == 0 {
 		names = []string{"REPLY"}

@@ -1,97 +1,71 @@
 package shell
 
-// People's scripts are full of unknowns, so of what a script on disk may do, only the certain part
-// is reported. This file picks that part, and records where each item was found.
+// This file works out what is certain of the values in a script on disk, and picks the items that are.
 
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"github.com/mcpwall/mcpwall/internal/intent/item"
-	"github.com/mcpwall/mcpwall/internal/intent/shell/programs"
-	"github.com/mcpwall/mcpwall/internal/intent/shell/scripts"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/value"
 )
 
-// A script holds what only the walker for scripts on disk keeps track of.
-type script struct {
-	startedBy int // the command of the call itself
-	origins   []*item.Script
-	at        position
-	placed    struct{ commands, paths, hosts, queries int } // how many of the items have their origin
-	running   []openScript
+func (w *diskMode) expandArithmetic(sum *syntax.ArithmExp) value.Value { return w.arithmetic(sum.X) }
 
-	exits          []state                  // the states in which the current shell has met exit
-	locals         []*binding               // what the local variables of the running functions hide
-	checked        []value.Value            // the paths that a condition has looked for
-	held           map[string][]value.Value // the files whose contents a variable or another file holds
-	assignedInCase map[string]bool          // the variables that an arm of a case assigns
-}
-
-// A position is the place of the statement being followed.
-type position struct {
-	scripts.Place
-	// inFile says that the statement was parsed from the file, and not from text that it evaluates.
-	inFile bool
-	// function is the library function that code calls there.
-	function string
-}
-
-// An openScript has been entered and not yet left.
-type openScript struct {
-	place scripts.Place
-	what  string
-	cwd   value.Value
-}
-
-func (w *walker) inScript() bool { return w.script != nil }
-
-// moveTo gives the items that have no origin yet the current position, and then changes it.
-func (w *walker) moveTo(next position) {
-	r, placed := &w.result, &w.placed
-	items := len(r.Commands) + len(r.Paths) + len(r.Hosts) + len(r.Queries)
-	if placed.commands+placed.paths+placed.hosts+placed.queries < items {
-		here := &item.Script{File: w.env.Disk.Shown(w.at.File), Line: w.at.Line, StartedBy: w.startedBy}
-		w.origins = append(w.origins, here)
-		for ; placed.commands < len(r.Commands); placed.commands++ {
-			c := &r.Commands[placed.commands]
-			c.Script = here
-			if c.Program == ":" && w.at.function != "" {
-				c.Words = []string{w.at.function + "()"}
-			}
-		}
-		for ; placed.paths < len(r.Paths); placed.paths++ {
-			r.Paths[placed.paths].Script = here
-		}
-		for ; placed.hosts < len(r.Hosts); placed.hosts++ {
-			r.Hosts[placed.hosts].Script = here
-		}
-		for ; placed.queries < len(r.Queries); placed.queries++ {
-			r.Queries[placed.queries].Script = here
+func (w *diskMode) expandParameter(p parameter) []value.Value {
+	if p.name == "#" {
+		if args, _ := w.lookup(arguments); isFullyKnown(args...) && !slices.ContainsFunc(args, value.Value.IsGlob) {
+			p.values = []value.Value{value.Of(strconv.Itoa(len(args)))}
 		}
 	}
-	w.at = next
+	isAlternate := p.Exp != nil && (p.Exp.Op == syntax.AlternateUnset || p.Exp.Op == syntax.AlternateUnsetOrNull)
+	switch {
+	case p.name == arguments && p.Slice != nil && p.Slice.Offset != nil:
+		first, _ := w.number(p.Slice.Offset)
+		return p.values[min(max(first-1, 0), len(p.values)):]
+	case p.Slice == nil && p.Repl == nil && w.mustBeSet(p):
+		return w.requireValue(p.name, p.values)
+	case isAlternate && !p.known: // In ${name:+word}, a variable that the script does not set is taken for unset.
+		w.text(p.Exp.Word)
+		return nil
+	}
+	return w.applyOperator(p)
 }
 
-// followText follows shell text up to its first syntax error.
-func (w *walker) followText(text value.Value, isFile bool) {
-	outer := w.at.inFile
-	w.at.inFile = isFile
-	statements, rest := w.parse(text.Encode())
-	if isFile {
-		w.noteAssignedInCase(statements)
+// mustBeSet reports whether the shell would end rather than expand p to nothing, as with ${name:?} or set -u.
+func (w *diskMode) mustBeSet(p parameter) bool {
+	if p.Exp != nil {
+		return p.Exp.Op == syntax.ErrorUnset || p.Exp.Op == syntax.ErrorUnsetOrNull
 	}
-	w.list(statements)
-	if rest != "" && isFullyKnown(text) {
-		w.env.Disk.NoteUnread(w.at.File, "it cannot be parsed as bash")
+	position, _ := strconv.Atoi(p.Param.Value)
+	isMissing := position > 0 && p.values[0].IsEmpty() && position > len(w.assigned(arguments).values)
+	return (!p.known || isMissing) && w.binding(w.variables, noUnset) != neverSet
+}
+
+// requireValue returns the values of a variable that is not empty, since the script has not ended.
+func (w *diskMode) requireValue(name string, values []value.Value) []value.Value {
+	if value.Concat(values...).IsEmpty() {
+		values = []value.Value{value.Unknown}
 	}
-	w.at.inFile = outer
+	marked := w.mapValues(values, markNotEmpty)
+	if !isFullyKnown(values...) && syntax.ValidName(name) {
+		w.set(name, marked...)
+	}
+	return marked
+}
+
+func (w *diskMode) where() item.Where {
+	here := &item.Script{File: w.env.Disk.Shown(w.at.File), Line: w.at.Line, StartedBy: w.startedBy}
+	w.places = append(w.places, here)
+	return item.Where{Script: here}
 }
 
 // certainResult returns, once each, the items that are certain.
-func (w *walker) certainResult() (certain Result) {
-	w.moveTo(position{})
+func (w *diskMode) certainResult() (certain Result) {
 	numbers, byText := map[int]int{item.NoCommand: item.NoCommand}, map[string]int{}
 	for i, c := range w.result.Commands {
 		text := fmt.Sprint(c.Words, c.Dir, c.Does, c.Env)
@@ -147,70 +121,10 @@ func certainAccess(p Path) item.Access {
 	return p.Access &^ ignored
 }
 
-// isOwnTempFile reports whether a path is, or lies in, what the script got from mktemp.
-func (w *walker) isOwnTempFile(name value.Value) bool {
+// ignores leaves out a path that is, or lies in, what the script got from mktemp.
+func (w *diskMode) ignores(name value.Value) bool {
 	below, isInTemp := w.absolute(name).CutPrefix(w.env.Temp + "/")
 	return isInTemp && below.Before("/").Has(value.AnyName) && !below.Contains("..") && len(w.links) == 0
-}
-
-// noteRevealed marks what a command has read, from the given path on, if it prints or sends that.
-func (w *walker) noteRevealed(c *command, firstPath int) {
-	sends := w.result.Commands[w.owner].Does.Has(item.Send)
-	prints := w.stdout == nil && c.saves == nil && !c.Has(programs.Quiet) && !c.HasFlag("-q", "--quiet", "-i") &&
-		(c.Has(programs.Passes|programs.Filters|programs.Rewrites|programs.Decodes) || c.Command.Program == "base64")
-	if sends || prints {
-		w.markRevealed(firstPath)
-		w.revealSources(c.stdin)
-	}
-	if sends || w.stdout == nil && (c.Handler == "echo" || c.Handler == "printf") {
-		w.revealSources(value.Concat(c.Words...), value.UnknownFrom(c.sent))
-	}
-}
-
-func (w *walker) markRevealed(firstPath int) {
-	w.SpendBytes(len(w.result.Paths) - firstPath)
-	for i := firstPath; i < len(w.result.Paths); i++ {
-		w.result.Paths[i].revealed = true
-	}
-}
-
-// revealSources reports the files that the current statement has read, if printed or sent text comes from a file.
-func (w *walker) revealSources(texts ...value.Value) {
-	if value.TaintOf(texts...)&value.LocalFile == 0 {
-		return
-	}
-	for _, file := range w.readFiles {
-		w.touchWithoutOwner(file, Path{Access: item.Read, revealed: true})
-	}
-}
-
-// maxHeldFiles is how many files are remembered for one variable or file.
-const maxHeldFiles = 4
-
-// hold records that a variable, or the file at an absolute path, now has the contents of some files.
-func (w *walker) hold(holder string, files ...value.Value) {
-	if w.inScript() {
-		w.held[holder] = slices.Clone(files[:min(len(files), maxHeldFiles)])
-	}
-}
-
-// recall counts the files whose contents a variable or a file holds as read by the current statement.
-func (w *walker) recall(holder string) {
-	if w.inScript() {
-		w.readFiles = append(w.readFiles, w.held[holder]...)
-	}
-}
-
-// holdAssigned follows an assignment. A part that is picked from a file, as by grep, is not the file.
-func (w *walker) holdAssigned(name string, assign func()) {
-	firstFile, firstCommand := len(w.readFiles), len(w.result.Commands)
-	assign()
-	picks := func(c item.Command) bool { return c.Program != "cat" && c.Program != "base64" && c.Program != "tr" }
-	if firstFile < len(w.readFiles) && !slices.ContainsFunc(w.result.Commands[firstCommand:], picks) {
-		w.hold(name, w.readFiles[firstFile:]...)
-	} else if w.inScript() {
-		delete(w.held, name)
-	}
 }
 
 // isFullyKnown reports whether text has no unknown part, not even a harmless one.

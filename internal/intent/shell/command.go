@@ -49,9 +49,9 @@ func (w *walker) command(words []value.Value) {
 	if definitions := w.functions[name]; definitions != nil {
 		// An alias is not expanded inside itself.
 		if f := choose(w, choiceKey{}, definitions); f.body != nil || f.running == 0 {
-			w.invoke(f, words[1:])
+			w.mode.invoke(f, words[1:])
 			// The definition may have been in a branch that was not taken.
-			if w.inScript() || programs.Find(name) == nil {
+			if !w.judgesDeadCode || programs.Find(name) == nil {
 				return
 			}
 		}
@@ -66,9 +66,7 @@ func (w *walker) command(words []value.Value) {
 		words = slices.Concat(w.mapValues(words[:scheduleFields], value.Value.WithoutGlob), words[scheduleFields:])
 	}
 	w.program(words)
-	if w.inScript() {
-		w.settleStatus(words)
-	}
+	w.mode.endCommand(words)
 }
 
 // commandAfterAssignments follows a command that may start with assignments, as after env or sudo.
@@ -106,7 +104,7 @@ func (w *walker) program(words []value.Value) {
 		c.Command.Does = effects
 	}
 	c.Command.Dir, c.Command.Env = w.dirOfCommand(), w.gitVariables(c)
-	w.result.Commands = append(w.result.Commands, c.Command)
+	w.addCommand(c.Command)
 
 	outer, firstPath := w.commandContext, len(w.result.Paths)
 	w.owner = len(w.result.Commands) - 1
@@ -116,7 +114,7 @@ func (w *walker) program(words []value.Value) {
 		w.subshell(func() { w.applyRow(c) })
 	}
 	w.addEffectsOf(c, c.Effects...)
-	if w.inScript() {
+	if w.tracesFiles {
 		w.noteRevealed(c, firstPath)
 	}
 	w.commandContext = outer

@@ -1,7 +1,7 @@
 package shell
 
-// In a script on disk, a branch counts only if it can be reached. This file works out the conditions
-// that depend on known values, above all on the script's arguments.
+// This file works out the conditions in a script on disk that depend on known values, above all on
+// the script's arguments.
 
 import (
 	"cmp"
@@ -24,65 +24,8 @@ func statusOf(holds bool) status {
 	return failed
 }
 
-// followCondition follows a test, a case, a while or arithmetic, and works out its outcome where it can.
-// It reports false for any other command, which it leaves alone.
-func (w *walker) followCondition(command syntax.Command) bool {
-	switch c := command.(type) {
-	case *syntax.CaseClause:
-		w.reachableCase(c)
-	case *syntax.WhileClause:
-		w.reachableWhile(c)
-	case *syntax.TestClause:
-		w.emptyOptionVariables(c)
-		w.status = w.testExpression(c.X)
-		w.noteTested(c)
-	case *syntax.ArithmCmd:
-		w.status = compare(w.arithmetic(c.X), "-ne", value.Of("0"))
-	case *syntax.CallExpr:
-		if len(c.Args) == 0 || c.Args[0].Lit() != "[" && c.Args[0].Lit() != "test" {
-			return false
-		}
-		w.emptyOptionVariables(c)
-		w.simple(c)
-		w.noteTested(c)
-	case *syntax.LetClause:
-		for _, expression := range c.Exprs {
-			w.arithmetic(expression)
-		}
-	default:
-		return false
-	}
-	return true
-}
-
-// settleStatus gives a builtin its exit status, where that is known.
-func (w *walker) settleStatus(words []value.Value) {
-	switch words[0].String() {
-	case "true", ":":
-		w.status = succeeded
-	case "false":
-		w.status = failed
-	case "test":
-		w.status = w.test(words[1:])
-	case "[":
-		w.status = w.test(words[1:max(1, len(words)-1)])
-	case "getopts":
-		w.status = w.getopts(words[1:])
-	case "exec":
-		if len(words) > 1 {
-			w.exit()
-		}
-	}
-}
-
-// exit ends the current state. The shell's traps still run in it.
-func (w *walker) exit() {
-	w.exits = append(w.exits, w.state)
-	w.status = exited
-}
-
 // test returns the status of the test builtin.
-func (w *walker) test(words []value.Value) status {
+func (w *diskMode) test(words []value.Value) status {
 	for _, operator := range []string{"-o", "-a"} {
 		if at := slices.Index(words, value.Of(operator)); at > 0 && len(words) > 3 {
 			w.Enter()
@@ -116,7 +59,7 @@ func combine(a, b status, isOr bool) status {
 	return either
 }
 
-func (w *walker) testOne(operator string, operand value.Value) status {
+func (w *diskMode) testOne(operator string, operand value.Value) status {
 	switch {
 	case operator == "-z":
 		return w.testOne("-n", operand).negated()
@@ -136,7 +79,7 @@ func (w *walker) testOne(operator string, operand value.Value) status {
 
 // isStillThere reports whether -e, -d or -f finds a path on disk, of which the script has not deleted the
 // like. A missing path decides nothing, since any program may have made it.
-func (w *walker) isStillThere(operator string, file value.Value) bool {
+func (w *diskMode) isStillThere(operator string, file value.Value) bool {
 	if operator != "-e" && operator != "-d" && operator != "-f" || !file.IsExact() || w.remote != nil {
 		return false
 	}
@@ -189,7 +132,7 @@ func matches(pattern, text value.Value) bool {
 }
 
 // testExpression returns the status of [[ … ]].
-func (w *walker) testExpression(expression syntax.TestExpr) status {
+func (w *diskMode) testExpression(expression syntax.TestExpr) status {
 	w.Enter()
 	defer w.Leave()
 	switch e := expression.(type) {
@@ -217,7 +160,7 @@ func (w *walker) testExpression(expression syntax.TestExpr) status {
 
 // arithmetic returns the value of a comparison of known numbers, or of $((OPTIND - 1)). Any other is
 // value.AnyName, since loops are not followed often enough to count in them.
-func (w *walker) arithmetic(expression syntax.ArithmExpr) value.Value {
+func (w *diskMode) arithmetic(expression syntax.ArithmExpr) value.Value {
 	w.Enter()
 	defer w.Leave()
 	switch e := expression.(type) {
@@ -251,7 +194,7 @@ func (w *walker) arithmetic(expression syntax.ArithmExpr) value.Value {
 }
 
 // forgetNumber makes a variable unknown that arithmetic may have changed.
-func (w *walker) forgetNumber(operand syntax.ArithmExpr) {
+func (w *diskMode) forgetNumber(operand syntax.ArithmExpr) {
 	if word, ok := operand.(*syntax.Word); ok && syntax.ValidName(word.Lit()) {
 		w.set(word.Lit(), value.AnyName)
 	}
@@ -259,7 +202,7 @@ func (w *walker) forgetNumber(operand syntax.ArithmExpr) {
 
 // noteTested records that a condition has looked at the variables in node. Each keeps the value that it
 // was tested with, and an unknown one is from now on taken not to be empty.
-func (w *walker) noteTested(node syntax.Node) {
+func (w *diskMode) noteTested(node syntax.Node) {
 	for _, p := range variablesIn(node) {
 		values, known := w.lookup(p.Param.Value)
 		marked := w.mapValues(values, markNotEmpty)
@@ -272,7 +215,7 @@ func (w *walker) noteTested(node syntax.Node) {
 
 // emptyOptionVariables takes a variable in a condition for empty if only an arm of a case, which was
 // not taken, assigns it. That is how an option looks which was not given.
-func (w *walker) emptyOptionVariables(node syntax.Node) {
+func (w *diskMode) emptyOptionVariables(node syntax.Node) {
 	for _, p := range variablesIn(node) {
 		if _, known := w.lookup(p.Param.Value); !known && w.assignedInCase[p.Param.Value] && p.Exp == nil {
 			w.set(p.Param.Value, value.Value{})
@@ -281,7 +224,7 @@ func (w *walker) emptyOptionVariables(node syntax.Node) {
 }
 
 // noteAssignedInCase records the variables that a file assigns in the arms of a case.
-func (w *walker) noteAssignedInCase(statements []*syntax.Stmt) {
+func (w *diskMode) noteAssignedInCase(statements []*syntax.Stmt) {
 	syntax.Walk(&syntax.File{Stmts: statements}, func(n syntax.Node) bool {
 		if arm, ok := n.(*syntax.CaseItem); ok {
 			for _, s := range arm.Stmts {
@@ -306,90 +249,11 @@ func variablesIn(node syntax.Node) (variables []*syntax.ParamExp) {
 	return variables
 }
 
-// reachableCase follows the arms of a case that its word may match.
-func (w *walker) reachableCase(c *syntax.CaseClause) {
-	word := w.text(c.Word)
-	w.noteTested(c.Word)
-	unmatched := []state{w.state}
-	var ends, fallsThrough []state
-	for _, arm := range c.Items {
-		match := failed
-		for _, pattern := range arm.Patterns {
-			if text := value.Join(w.fields(pattern), space); text == value.Of("*").AsGlob() {
-				match = succeeded
-			} else {
-				match = combine(match, compare(word, "=", text), true)
-			}
-		}
-		starts := fallsThrough
-		if match != failed {
-			starts = append(starts, unmatched...)
-		}
-		if match == succeeded && arm.Op != syntax.Resume {
-			unmatched = nil
-		}
-		fallsThrough = w.from(starts, func() { w.list(arm.Stmts) })
-		if arm.Op != syntax.Fallthrough {
-			ends, fallsThrough = append(ends, fallsThrough...), nil
-		}
-		if len(unmatched) > 0 {
-			w.state = unmatched[0]
-		}
-	}
-	w.join(slices.Concat(unmatched, ends, fallsThrough))
-}
-
-// reachableWhile follows a loop round by round for as long as it may be working through the arguments.
-// If its condition is not known, one round stands for all.
-func (w *walker) reachableWhile(c *syntax.WhileClause) {
-	args, _ := w.lookup(arguments)
-	var ends []state
-	for rounds := 1 + value.Join(args, space).Len(); rounds > 0; rounds-- {
-		w.list(c.Cond)
-		isUndecided := slices.ContainsFunc(w.branches(), func(s state) bool { return s.status == either })
-		if isUndecided || !isFullyKnown(args...) {
-			rounds = 0
-		}
-		goOn, done := w.split(statusOf(!c.Until))
-		ends = append(ends, done...)
-		if len(goOn) == 0 {
-			break
-		}
-		before := w.binding(goOn[0].variables, arguments)
-		next, broke := w.round(goOn, func() { w.list(c.Do) })
-		ends = append(ends, broke...)
-		w.join(next)
-		if w.binding(w.variables, arguments) == before && firstWordOf(c.Cond) != "getopts" {
-			break
-		}
-	}
-	w.joinAfterCondition(append(ends, w.branches()...))
-}
-
-func firstWordOf(statements []*syntax.Stmt) string {
-	if len(statements) > 0 {
-		if simple, ok := statements[0].Cmd.(*syntax.CallExpr); ok && len(simple.Args) > 0 {
-			return simple.Args[0].Lit()
-		}
-	}
-	return ""
-}
-
-// joinAfterCondition is join for the end of an if or a while, whose own status is not its condition's.
-func (w *walker) joinAfterCondition(states []state) {
-	for i := range states {
-		if w.inScript() && states[i].status == failed {
-			states[i].status = either
-		}
-	}
-	w.join(states)
-}
-
 // lettersLeft is the binding for what getopts has not yet taken of a bundle such as -abc.
 const lettersLeft = "opts "
 
 // getopts takes the next option from the script's arguments.
-func (w *walker) getopts(words []value.Value) status {
+func (w *diskMode) getopts(words []value.Value) status {
 	args, _ := w.lookup(arguments)
 	if len(words) < 2 {
 		return either

@@ -99,7 +99,7 @@ func (w *walker) copyTo(c *command, source, dest value.Value, sourceIsRemote boo
 		w.links = append(w.links, secondName{name: w.absolute(dest), original: w.absolute(target)})
 	case sourceIsRemote && c.Has(programs.Fetches):
 		w.store(dest, value.UnknownFrom(value.Downloaded))
-	case len(w.files) > 0 || w.inScript():
+	case len(w.files) > 0 || w.tracesFiles:
 		w.store(dest, w.contents(source))
 	}
 }

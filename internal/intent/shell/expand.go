@@ -133,13 +133,8 @@ func (w *walker) expand(e *expansion, parts []syntax.WordPart, quotes quoting) {
 			e.add(file, inQuotes)
 		case *syntax.ExtGlob:
 			e.add(value.Of("*"), quotes)
-		default: // Arithmetic gives a number.
-			if sum, ok := p.(*syntax.ArithmExp); ok && w.inScript() {
-				e.add(w.arithmetic(sum.X), inQuotes)
-				break
-			}
-			w.substitutions(p)
-			e.add(value.AnyName, inQuotes)
+		case *syntax.ArithmExp:
+			e.add(w.mode.expandArithmetic(p), inQuotes)
 		}
 	}
 }

@@ -1,8 +1,7 @@
 package shell
 
-// This file follows the scripts on disk that a command runs. A second walker does that, in which
-// only what is certain counts (certain.go and conditions.go). Nothing that it finds or fails to
-// read changes what the first one says of the command itself.
+// This file follows the scripts on disk that a command runs. A second walker does that, in a
+// diskMode. Nothing that it finds or fails to read changes what the first one says of the command itself.
 
 import (
 	"maps"
@@ -37,14 +36,14 @@ func NewDisk(env *paths.Env) *Disk {
 // A Found is what the scripts that one command starts would certainly do.
 type Found struct {
 	Result
-	File    string         // the first of them
-	origins []*item.Script // of all the items
+	File   string         // the first of them
+	places []*item.Script // of all the items
 }
 
 // Renumber adds to the index of the command that started the scripts.
 func (f Found) Renumber(earlier int) {
-	for _, origin := range f.origins {
-		origin.StartedBy += earlier
+	for _, place := range f.places {
+		place.StartedBy += earlier
 	}
 }
 
@@ -88,18 +87,19 @@ func languageByFirstLine(text string) language {
 }
 
 // onDisk calls follow with the walker for scripts on disk. The file is the one to name if that fails.
-func (w *walker) onDisk(file string, follow func(*walker)) {
-	disk := w.env.Disk
-	switch {
-	case w.inScript():
-		follow(w)
+func (w *walker) onDisk(file string, follow func(*diskMode)) {
+	if running, ok := w.mode.(*diskMode); ok {
+		follow(running)
 		return
-	case disk.spent >= maxBudgets:
+	}
+	disk := w.env.Disk
+	if disk.spent >= maxBudgets {
 		disk.NoteUnread(file, "the call's scripts take too long to follow")
 		return
 	}
-	inner := &walker{env: w.env, state: w.state, listings: maps.Clone(w.listings)}
-	inner.script = &script{startedBy: w.owner, held: map[string][]value.Value{}, assignedInCase: map[string]bool{}}
+	inner := &diskMode{startedBy: w.owner, assignedInCase: map[string]bool{}}
+	inner.walker = &walker{mode: inner, settings: diskSettings, env: w.env, state: w.state}
+	inner.listings, inner.held = maps.Clone(w.listings), map[string][]value.Value{}
 	inner.owner, inner.remote, inner.at.File = item.NoCommand, w.remote, file
 	if !w.stdin.From(value.LocalFile) {
 		inner.stdin = w.stdin
@@ -120,7 +120,7 @@ func (w *walker) onDisk(file string, follow func(*walker)) {
 		}
 		certain := inner.certainResult()
 		disk.spent += inner.Spent()
-		w.result.Found = append(w.result.Found, Found{certain, file, inner.origins})
+		w.result.Found = append(w.result.Found, Found{certain, file, inner.places})
 	}()
 	inner.subshell(func() { inner.withEachChoice(func() { follow(inner) }) })
 }
@@ -204,7 +204,7 @@ func (w *walker) followFile(runner *command, in language, file value.Value, word
 	if text == "" || in == otherLanguage {
 		return
 	}
-	w.onDisk(file.String(), func(w *walker) {
+	w.onDisk(file.String(), func(w *diskMode) {
 		w.enter(scripts.Place{File: file.String(), Line: 1}, value.Join(words, space).String(), func() {
 			w.spendOnFile(text)
 			switch {
@@ -224,7 +224,7 @@ func (w *walker) followFile(runner *command, in language, file value.Value, word
 			}
 		})
 	})
-	if runner.Has(programs.SameShell) && !w.inScript() {
+	if _, isTyped := w.mode.(typedMode); isTyped && runner.Has(programs.SameShell) {
 		w.sourced = append(w.sourced, file)
 	}
 }
@@ -232,21 +232,27 @@ func (w *walker) followFile(runner *command, in language, file value.Value, word
 // spendOnFile counts the text of a file for more than its length, since parsing is slower than copying.
 func (w *walker) spendOnFile(text string) { w.SpendBytes(32 * len(text)) }
 
+// An openScript has been entered and not yet left.
+type openScript struct {
+	place scripts.Place
+	what  string
+	cwd   value.Value
+}
+
 // enter calls follow at another place, unless the same thing is being run from there already.
-func (w *walker) enter(place scripts.Place, what string, follow func()) {
+func (w *diskMode) enter(place scripts.Place, what string, follow func()) {
 	key := openScript{place, what, w.cwd}
 	if slices.Contains(w.running, key) {
 		return
 	}
 	outer, owner := w.at, w.owner
 	w.running, w.owner = append(w.running, key), item.NoCommand
-	w.moveTo(position{Place: place})
+	w.at = position{Place: place}
 	follow()
-	w.moveTo(outer)
-	w.running, w.owner = w.running[:len(w.running)-1], owner
+	w.running, w.at, w.owner = w.running[:len(w.running)-1], outer, owner
 }
 
-func (w *walker) inNewShell(follow func()) {
+func (w *diskMode) inNewShell(follow func()) {
 	functions := w.functions
 	w.functions = nil
 	w.subshell(func() {
@@ -258,7 +264,7 @@ func (w *walker) inNewShell(follow func()) {
 }
 
 // source follows a file in the current shell.
-func (w *walker) source(text string, words []value.Value) {
+func (w *diskMode) source(text string, words []value.Value) {
 	before, returns := w.variables, w.returns
 	w.returns = nil
 	w.set("BASH_SOURCE", words[0])
@@ -284,7 +290,7 @@ func (w *walker) followSourcedFunction(c *command) {
 			!strings.Contains(text, "function "+name) {
 			continue
 		}
-		w.onDisk(file.String(), func(w *walker) {
+		w.onDisk(file.String(), func(w *diskMode) {
 			w.followFile(newCommand(programs.SameShell), shellLanguage, file, []value.Value{file})
 			if w.functions[name] != nil {
 				w.inEachBranch(func() { w.command(c.Words) })
@@ -294,10 +300,10 @@ func (w *walker) followSourcedFunction(c *command) {
 }
 
 // skim follows a Python or Node file.
-func (w *walker) skim(file value.Value, text string, args []value.Value) {
+func (w *diskMode) skim(file value.Value, text string, args []value.Value) {
 	code := scripts.Reachable(text, value.Strings(args))
 	program := inline.File{Path: file, Code: code, Args: args, CommandRunners: scripts.CommandRunners(code)}
 	w.inNewShell(func() {
-		w.capture(func() { inline.ReadFile(service{w}, &w.Budget, program) }) // So what it reads has a taint.
+		w.capture(func() { inline.ReadFile(service{w.walker}, &w.Budget, program) }) // So what it reads has a taint.
 	})
 }

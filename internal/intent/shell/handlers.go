@@ -32,7 +32,7 @@ func (w *walker) followInsteadOfRoles(c *command) bool {
 			w.print(printed.Append("\n"))
 			return true
 		}
-		return w.builtin(c)
+		return w.mode.builtin(c.ParsedCommand) || w.builtin(c)
 	}
 	return true
 }
@@ -156,7 +156,7 @@ func (w *walker) crontab(c *command) {
 			schedule = 1
 		}
 		if fields := w.collect(line.Fields()); len(fields) > schedule && !line.HasPrefix("#") {
-			w.subshell(func() { w.shellText(value.Join(fields[schedule:], space)) })
+			w.subshell(func() { w.mode.shellText(value.Join(fields[schedule:], space)) })
 		}
 	}
 	w.stdin = stdin

@@ -130,7 +130,7 @@ func (s service) Spawn(words []value.Value) value.Value {
 }
 
 func (s service) SpawnShell(line value.Value) value.Value {
-	return s.spawn(func() { s.w.shellText(line) })
+	return s.spawn(func() { s.w.mode.shellText(line) })
 }
 
 // spawn returns what a child process prints. If that leaves a shell reading its input, the output

@@ -1,67 +1,16 @@
 package shell
 
+// This file follows a loop or a recursion in the call itself for as long as its rounds bring something new.
+
 import (
 	"maps"
 	"slices"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/mcpwall/mcpwall/internal/intent/shell/value"
 )
 
-func (w *walker) forClause(c *syntax.ForClause) {
-	loop, overWords := c.Loop.(*syntax.WordIter)
-	if !overWords {
-		syntax.Walk(c.Loop, func(node syntax.Node) bool {
-			w.SpendSteps(1)
-			if name, ok := node.(*syntax.Lit); ok && syntax.ValidName(name.Value) {
-				w.set(name.Value, value.AnyName)
-			}
-			return true
-		})
-		w.substitutions(c.Loop)
-		if w.inScript() { // One round stands for all.
-			start := w.state
-			ends, breaks := w.round([]state{start}, func() { w.list(c.Do) })
-			w.join(slices.Concat(ends, breaks, []state{start}))
-		} else {
-			w.repeat(func() { w.list(c.Do) })
-		}
-		return
-	}
-	items := w.fields(loop.Items...)
-	if !loop.InPos.IsValid() {
-		items, _ = w.lookup(arguments)
-	}
-	if w.inScript() {
-		items = w.mapValues(items, markNotEmpty)
-	} else if len(items) == 0 {
-		items = []value.Value{value.Unknown}
-	}
-	var leftEarly []state
-	for _, item := range items {
-		ends, breaks := w.round(w.branches(), func() {
-			w.set(loop.Name.Value, item)
-			w.list(c.Do)
-		})
-		w.join(ends)
-		leftEarly = w.compact(append(leftEarly, breaks...))
-	}
-	w.join(append(w.branches(), leftEarly...))
-}
-
-// round follows a loop's body once. It returns the states in which the loop goes on, and those that leave it.
-func (w *walker) round(starts []state, body func()) (ends, breaks []state) {
-	outer := w.jumps
-	w.breaks, w.continues = nil, nil
-	ends = w.from(starts, body)
-	ends, breaks = append(ends, w.continues...), w.breaks
-	w.breaks, w.continues = outer.breaks, outer.continues
-	return ends, breaks
-}
-
 // repeat follows a loop that runs an unknown number of times, until a round brings nothing new.
-func (w *walker) repeat(body func()) {
+func (w typedMode) repeat(body func()) {
 	progress := loopProgress{start: w.state}
 	outcomes := []state{w.state}
 	for starts, isNew := []state{w.state}, true; isNew; {
@@ -103,7 +52,7 @@ const (
 
 // nextRound returns the states from which the next round starts, and whether they hold anything
 // that earlier rounds have not seen.
-func (w *walker) nextRound(p *loopProgress, ends []state) (starts []state, isNew bool) {
+func (w typedMode) nextRound(p *loopProgress, ends []state) (starts []state, isNew bool) {
 	starts = w.merge(w.possible(ends))
 	if p.seen == nil {
 		p.seen = map[heldWord]bool{{cwdName, p.start.cwd, true}: true}
@@ -138,7 +87,7 @@ func (w *walker) nextRound(p *loopProgress, ends []state) (starts []state, isNew
 
 // heldWords lists the working directories of states, and the words of the variables that they
 // have set since start.
-func (w *walker) heldWords(start state, states []state) (words []heldWord) {
+func (w typedMode) heldWords(start state, states []state) (words []heldWord) {
 	const bytesEach = 128
 	for _, s := range states {
 		words = append(words, heldWord{cwdName, s.cwd, true})
@@ -158,7 +107,7 @@ func (w *walker) heldWords(start state, states []state) (words []heldWord) {
 	return words
 }
 
-func (w *walker) makeUnknown(s *state, name string) {
+func (w typedMode) makeUnknown(s *state, name string) {
 	if name == cwdName {
 		s.cwd = value.Unknown
 		return

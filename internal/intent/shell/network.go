@@ -20,7 +20,7 @@ func (w *walker) host(c *command, address value.Value) {
 	}
 	w.SpendSteps(1)
 	w.SpendBytes(len(text))
-	w.result.Hosts = append(w.result.Hosts, Host{Text: text, Command: w.owner})
+	w.result.Hosts = append(w.result.Hosts, Host{Text: text, Command: w.owner, Where: w.mode.where()})
 	c.urls = append(c.urls, address)
 	c.leavesMachine = c.leavesMachine || w.isElsewhere(address)
 	_, query, _ := address.Cut("?")
@@ -143,7 +143,7 @@ func (w *walker) socat(c *command) {
 		kind, mode, _ := strings.Cut(strings.ToLower(head.Before(",").String()), "-")
 		switch strings.TrimRight(kind, "46") {
 		case "exec", "system", "shell":
-			printed := w.capture(func() { w.shellText(cmp.Or(target.Trim(`'"`), value.Of("sh"))) })
+			printed := w.capture(func() { w.mode.shellText(cmp.Or(target.Trim(`'"`), value.Of("sh"))) })
 			runsShell = runsShell || printed.From(value.LiveShell)
 		case "tcp", "udp", "ssl", "openssl", "sctp", "socks", "proxy":
 			connects = true

@@ -63,7 +63,7 @@ func (w *walker) substitute(statements []*syntax.Stmt) value.Value {
 			alternatives.Add(&w.Budget, piece.TrimRight("\n"))
 		}
 	}
-	if w.inScript() && len(alternatives) > maxValuesInScript {
+	if len(alternatives) > w.maxValues {
 		return markNotEmpty(value.UnknownFrom(value.TaintOf(all)))
 	}
 	return choose(w, choiceKey{}, alternatives)

@@ -15,6 +15,14 @@ import (
 	"github.com/mcpwall/mcpwall/internal/intent/shell/value"
 )
 
+// A parameter is $name or ${…}, with what its variable holds.
+type parameter struct {
+	*syntax.ParamExp
+	name   string // For ${!name}, it is the name that the variable holds.
+	values []value.Value
+	known  bool
+}
+
 // parameter expands $name and ${…} to one value, or to an array's values.
 func (w *walker) parameter(p *syntax.ParamExp) []value.Value {
 	if p.Param == nil {
@@ -26,26 +34,28 @@ func (w *walker) parameter(p *syntax.ParamExp) []value.Value {
 	}
 	values, known := w.subscripted(name, p.Index)
 	w.recall(name)
-	switch {
-	case p.Length:
+	if p.Length {
 		return []value.Value{value.AnyName}
-	case p.Slice != nil && name == arguments && w.inScript() && p.Slice.Offset != nil:
-		first, _ := w.number(p.Slice.Offset)
-		return values[min(max(first-1, 0), len(values)):]
+	}
+	return w.mode.expandParameter(parameter{p, name, values, known})
+}
+
+// applyOperator returns the values of a parameter, changed by what follows its name in the braces.
+func (w *walker) applyOperator(p parameter) []value.Value {
+	values := p.values
+	switch {
 	case p.Slice != nil:
-		return w.slice(values, p.Slice, name == arguments || p.Index != nil)
+		return w.slice(values, p.Slice, p.name == arguments || p.Index != nil)
 	case p.Repl != nil:
 		old, replacement := w.text(p.Repl.Orig), w.text(p.Repl.With)
 		return w.mapValues(values, func(v value.Value) value.Value {
 			return w.replace(v, old, replacement, p.Repl.All)
 		})
-	case w.inScript() && w.mustBeSet(p, values, known):
-		return w.requireValue(name, values)
 	case p.Exp == nil:
 		return values
 	}
 	word := w.text(p.Exp.Word)
-	isUnset := !known || len(values) == 0
+	isUnset := !p.known || len(values) == 0
 	isEmpty := isUnset || values[0].IsEmpty()
 	switch op := p.Exp.Op; op {
 	case syntax.DefaultUnset, syntax.DefaultUnsetOrNull, syntax.AssignUnset, syntax.AssignUnsetOrNull:
@@ -53,11 +63,11 @@ func (w *walker) parameter(p *syntax.ParamExp) []value.Value {
 			return values
 		}
 		if op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull {
-			w.set(name, word)
+			w.set(p.name, word)
 		}
 		return []value.Value{word}
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
-		if isEmpty && (known || w.inScript()) {
+		if isEmpty && p.known {
 			return nil
 		}
 		return []value.Value{word}
@@ -70,28 +80,6 @@ func (w *walker) parameter(p *syntax.ParamExp) []value.Value {
 	default:
 		return values
 	}
-}
-
-// mustBeSet reports whether the shell would end rather than expand p to nothing, as with ${name:?} or set -u.
-func (w *walker) mustBeSet(p *syntax.ParamExp, values []value.Value, known bool) bool {
-	if p.Exp != nil {
-		return p.Exp.Op == syntax.ErrorUnset || p.Exp.Op == syntax.ErrorUnsetOrNull
-	}
-	position, _ := strconv.Atoi(p.Param.Value)
-	isMissing := position > 0 && values[0].IsEmpty() && position > len(w.assigned(arguments).values)
-	return (!known || isMissing) && w.binding(w.variables, noUnset) != neverSet
-}
-
-// requireValue returns the values of a variable that is not empty, since the script has not ended.
-func (w *walker) requireValue(name string, values []value.Value) []value.Value {
-	if value.Concat(values...).IsEmpty() {
-		values = []value.Value{value.Unknown}
-	}
-	marked := w.mapValues(values, markNotEmpty)
-	if !isFullyKnown(values...) && syntax.ValidName(name) {
-		w.set(name, marked...)
-	}
-	return marked
 }
 
 // subscripted looks up $name, $1 or ${name[index]}.

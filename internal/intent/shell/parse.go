@@ -9,46 +9,20 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/mcpwall/mcpwall/internal/intent/item"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/budget"
-	"github.com/mcpwall/mcpwall/internal/intent/shell/value"
-	"github.com/mcpwall/mcpwall/internal/intent/shell/windows"
 )
-
-// shellText follows POSIX shell text in the current shell. A shell runs the statements before a syntax
-// error, so those count in full. The rest may be in a dialect that the parser does not know, and is
-// judged by its words.
-func (w *walker) shellText(text value.Value) {
-	if w.inScript() {
-		w.followText(text, false)
-		return
-	}
-	outer := w.dialect
-	w.dialect = windows.POSIX
-	statements, rest := w.parse(text.Encode())
-	w.list(statements)
-	switch {
-	case rest == "":
-	case w.owner == item.NoCommand && !w.sawHeredoc && windows.IsWindowsScript(rest):
-		w.looksLikeWindows = true
-	default:
-		w.lenientParse(value.Decode(rest), windows.POSIX)
-	}
-	w.dialect = outer
-}
 
 // parsers saves the buffers of a new parser, about a fifth of the time of BenchmarkScript.
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
-// parse returns the statements up to the first syntax error, and the text after them.
-func (w *walker) parse(text string) (statements []*syntax.Stmt, rest string) {
+// parse returns the statements up to the first syntax error, the text after them, and that error.
+func (w *walker) parse(text string) (statements []*syntax.Stmt, rest string, failure error) {
 	w.SpendSteps(1)
 	w.SpendBytes(len(text))
 	if hasTooManyTokens(text) {
 		panic(budget.TooManySteps)
 	}
 	parser := parsers.Get().(*syntax.Parser)
-	var failure error
 	for statement, err := range parser.StmtsSeq(depthGuard{strings.NewReader(text)}) {
 		if err != nil {
 			failure = err
@@ -60,16 +34,14 @@ func (w *walker) parse(text string) (statements []*syntax.Stmt, rest string) {
 	parsers.Put(parser)
 	switch {
 	case failure == nil:
-		return statements, ""
-	case errors.Is(failure, errTooDeep) && !w.inScript():
-		panic(budget.TooDeep)
+		return statements, "", nil
 	case len(statements) == 0:
-		return nil, text
+		return nil, text, failure
 	}
 	last := statements[len(statements)-1]
 	isHeredoc := func(r *syntax.Redirect) bool { return r.Hdoc != nil }
 	w.sawHeredoc = w.sawHeredoc || slices.ContainsFunc(last.Redirs, isHeredoc)
-	return statements, text[min(int(last.End().Offset()), len(text)):]
+	return statements, text[min(int(last.End().Offset()), len(text)):], failure
 }
 
 // A depthGuard feeds the parser, which recurses without a limit of its own, and a stack overflow

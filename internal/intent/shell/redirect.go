@@ -94,7 +94,7 @@ func (w *walker) redirect(r *syntax.Redirect) (target value.Value, writes bool) 
 	}
 	target = value.Join(w.fields(r.Word), value.Newline)
 	if host, ok := socketHost(target); ok {
-		w.result.Hosts = append(w.result.Hosts, Host{Text: host, Command: item.NoCommand})
+		w.result.Hosts = append(w.result.Hosts, Host{Text: host, Command: item.NoCommand, Where: w.mode.where()})
 		w.openSocket = true
 		if w.stdin.IsEmpty() || r.Op == syntax.RdrIn {
 			w.stdin = value.UnknownFrom(value.Socket)

@@ -58,7 +58,7 @@ func (w *walker) use(c *command, role programs.Role, text value.Value) {
 		c.saves = append(c.saves, text)
 	case programs.Disk:
 		w.touchAs(text, writing(false))
-		if text.StartsUnknown() && !w.inScript() || paths.HasDrive(text.String()) && text.Len() <= len(`C:\`) {
+		if text.StartsUnknown() && w.suspectsUnknown || paths.HasDrive(text.String()) && text.Len() <= len(`C:\`) {
 			w.addEffects(item.WipeDisk)
 		}
 	case programs.Pathspec:

@@ -15,6 +15,7 @@ import (
 // followRunner follows make or a package manager. Its flags have changed the working folder by now.
 func (w *walker) followRunner(c *command) {
 	program, dir := c.Command.Program, w.cwd.String()
+	_, isOnDisk := w.mode.(*diskMode)
 	switch {
 	case w.env.Disk == nil || w.remote != nil || !w.cwd.IsExact():
 	case program == "make" || program == "gmake":
@@ -26,30 +27,32 @@ func (w *walker) followRunner(c *command) {
 			}
 		}
 		if !c.HasFlag("-v", "--version", "-h", "--help") {
-			w.onDisk(dir+"/Makefile", func(w *walker) { scripts.Make(runner{w}, &w.Budget, options) })
+			w.onDisk(dir+"/Makefile", func(w *diskMode) { scripts.Make(runner{w}, &w.Budget, options) })
 		}
 	case scripts.RunsPackages(program):
-		args := c.Command.Words[1:]
-		w.onDisk(dir+"/package.json", func(w *walker) { scripts.RunPackage(runner{w}, &w.Budget, dir, program, args) })
+		w.followPackage(dir, program, c.Command.Words[1:])
 	case program == "node" && c.HasFlag("--run"):
-		args := slices.Concat([]string{"run"}, c.Command.Args)
-		w.onDisk(dir+"/package.json", func(w *walker) { scripts.RunPackage(runner{w}, &w.Budget, dir, "npm", args) })
+		w.followPackage(dir, "npm", slices.Concat([]string{"run"}, c.Command.Args))
 	case c.Started != nil && languageOf(program) == codeLanguage: // This is python -m.
 		module := w.absolute(c.Started[0].Replace(currentDir, value.Slash))
 		w.followFile(c, codeLanguage, module.Append(".py"), c.Started)
 		w.followFile(c, codeLanguage, module.Append("/__main__.py"), c.Started)
-	case program == "concurrently" && w.inScript():
+	case program == "concurrently" && isOnDisk:
 		for _, operand := range c.Operands {
 			if manager, name, _ := strings.Cut(operand.String(), ":"); scripts.RunsPackages(manager) {
 				operand = value.OfItem(manager + " run '" + name + "'")
 			}
-			w.subshell(func() { w.followText(operand, false) })
+			w.subshell(func() { w.mode.shellText(operand) })
 		}
 	}
 }
 
+func (w *walker) followPackage(dir, manager string, args []string) {
+	w.onDisk(dir+"/package.json", func(w *diskMode) { scripts.RunPackage(runner{w}, &w.Budget, dir, manager, args) })
+}
+
 // A runner is the walker as [scripts.Shell] describes it.
-type runner struct{ w *walker }
+type runner struct{ w *diskMode }
 
 func (r runner) Read(file string) string {
 	text := r.w.textOnDisk(value.OfItem(file))
@@ -87,7 +90,7 @@ func (r runner) Run(command scripts.Command) {
 			for _, name := range slices.Sorted(maps.Keys(command.Env)) {
 				w.export(name, value.OfItem(command.Env[name]))
 			}
-			w.followText(value.OfItem(command.Text), false)
+			w.shellText(value.OfItem(command.Text))
 		})
 	})
 }

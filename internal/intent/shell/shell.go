@@ -5,9 +5,9 @@
 // what cannot be known is marked item.Unknown, text that does not parse is judged by its words,
 // and a script too large to follow is reported as [Result.Unreadable], never as harmless.
 //
-// This package walks POSIX scripts. To read it, start with walker.go, then statements.go, expand.go
-// and command.go. Package value has the text that it works on, programs says what each program
-// does, and windows and inline read the other languages. Scripts on disk start in follow.go.
+// This package walks POSIX scripts. To read it, start with walker.go and mode.go, then statements.go,
+// expand.go and command.go. Package value has the text that it works on, programs says what each
+// program does, and windows and inline read the other languages. Scripts on disk start in follow.go.
 package shell
 
 import (
@@ -76,7 +76,7 @@ type Host struct {
 func Script(text string, env Env) Result {
 	return walk([]string{text}, env, func(w *walker, texts []value.Value) {
 		start, script := w.state, texts[0].TrimPrefix(byteOrderMark)
-		w.shellText(script)
+		w.mode.shellText(script)
 		// Neither PowerShell nor cmd has here-documents.
 		if w.looksLikeWindows && !w.sawHeredoc {
 			w.state, w.otherBranches = start, nil

@@ -87,5 +87,6 @@ func (w *walker) addQuery(c *command, q Query) {
 	w.SpendSteps(1)
 	w.SpendBytes(len(q.Text))
 	q.Cwd, q.Client, q.Elsewhere, q.Command = w.cwd.String(), c.Command.Program, w.remote != nil, w.owner
+	q.Where = w.mode.where()
 	w.result.Queries = append(w.result.Queries, q)
 }

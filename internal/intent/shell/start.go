@@ -26,7 +26,7 @@ func (w *walker) start(c *command, role programs.Role, words ...value.Value) {
 		words = append([]value.Value{standardStream}, words...)
 	}
 	if role == programs.Script && words[0] != standardStream {
-		if w.inScript() { // What a script prints is not its own text.
+		if w.tracesFiles { // What a script prints is not its own text.
 			defer func(before []value.Value) { w.readFiles = before }(w.readFiles)
 		}
 		firstPath := len(w.result.Paths)
@@ -153,6 +153,6 @@ func (w *walker) interpret(c *command, text value.Value, args []value.Value) {
 		w.followFile(c, shellLanguage, file, append([]value.Value{file}, args...))
 		fallthrough
 	default:
-		w.shellText(text)
+		w.mode.shellText(text)
 	}
 }

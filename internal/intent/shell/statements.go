@@ -12,11 +12,11 @@ import (
 func (w *walker) list(statements []*syntax.Stmt) {
 	for _, s := range statements {
 		w.inEachBranch(func() {
-			if w.inScript() && w.status == exited {
+			if w.hasEnded() {
 				return
 			}
 			w.status = either
-			if w.stdout == nil && (w.stdin.IsEmpty() || w.inScript() && !w.stdin.From(value.LocalFile)) {
+			if w.stdout == nil && (w.stdin.IsEmpty() || w.tracesFiles && !w.stdin.From(value.LocalFile)) {
 				w.readFiles = nil
 			}
 			w.statement(s)
@@ -29,11 +29,9 @@ func (w *walker) statement(s *syntax.Stmt) {
 	w.Enter()
 	defer w.Leave()
 	follow := func() { w.withEachChoice(func() { w.redirected(s) }) }
-	if w.inScript() && w.at.inFile {
-		outer, here := w.at, w.at
-		here.Line = int(s.Pos().Line())
-		w.moveTo(here)
-		defer w.moveTo(outer)
+	if w.at.inFile {
+		defer w.moveTo(w.at)
+		w.at.Line = int(s.Pos().Line())
 	}
 	if s.Background {
 		w.backgroundJobs++
@@ -52,7 +50,7 @@ func (w *walker) statement(s *syntax.Stmt) {
 }
 
 func (w *walker) compound(command syntax.Command) {
-	if w.inScript() && w.followCondition(command) {
+	if w.mode.control(command) {
 		return
 	}
 	switch c := command.(type) {
@@ -69,17 +67,6 @@ func (w *walker) compound(command syntax.Command) {
 		w.list(c.Stmts)
 	case *syntax.Subshell:
 		w.subshell(func() { w.list(c.Stmts) })
-	case *syntax.IfClause:
-		w.ifClause(c)
-	case *syntax.WhileClause:
-		w.repeat(func() {
-			w.list(c.Cond)
-			w.list(c.Do)
-		})
-	case *syntax.ForClause:
-		w.forClause(c)
-	case *syntax.CaseClause:
-		w.caseClause(c)
 	case *syntax.FuncDecl:
 		if c.Name != nil {
 			w.define(value.Decode(c.Name.Value).String(), &function{body: c.Body})
@@ -161,42 +148,47 @@ func (w *walker) andOr(c *syntax.BinaryCmd) {
 	}
 }
 
-func (w *walker) ifClause(c *syntax.IfClause) {
-	var ends []state
-	for ; c != nil && len(c.Cond) > 0; c = c.Else {
-		w.list(c.Cond)
-		taken, skipped := w.split(succeeded)
-		ends = append(ends, w.from(taken, func() { w.list(c.Then) })...)
-		if len(skipped) == 0 && (c.Else == nil || w.inScript()) {
-			w.join(ends)
-			return
+// loopCounters follows the head of a for ((…)), whose variables become some number.
+func (w *walker) loopCounters(head syntax.Loop) {
+	syntax.Walk(head, func(node syntax.Node) bool {
+		w.SpendSteps(1)
+		if name, ok := node.(*syntax.Lit); ok && syntax.ValidName(name.Value) {
+			w.set(name.Value, value.AnyName)
 		}
-		if len(skipped) == 0 { // Dead code is judged too.
-			skipped = taken
-		}
-		w.joinAfterCondition(skipped)
-	}
-	if c != nil { // This is the else.
-		w.list(c.Then)
-	}
-	w.join(append(ends, w.branches()...))
+		return true
+	})
+	w.substitutions(head)
 }
 
-func (w *walker) caseClause(c *syntax.CaseClause) {
-	w.text(c.Word)
-	start, anything := w.state, value.Of("*").AsGlob()
-	unmatched := []state{start}
-	var ends, fallsThrough []state
-	for _, arm := range c.Items {
-		if slices.Contains(w.fields(arm.Patterns...), anything) {
-			unmatched = nil
-		}
-		armEnds := w.from(w.compact(append(fallsThrough, start)), func() { w.list(arm.Stmts) })
-		ends = append(ends, armEnds...)
-		fallsThrough = nil
-		if arm.Op != syntax.Break {
-			fallsThrough = armEnds
-		}
+// loopItems returns the words that a for goes through. Without "in", those are the arguments.
+func (w *walker) loopItems(head *syntax.WordIter) []value.Value {
+	if head.InPos.IsValid() {
+		return w.fields(head.Items...)
 	}
-	w.join(append(unmatched, ends...))
+	args, _ := w.lookup(arguments)
+	return args
+}
+
+// forEach follows a loop's body with the variable set to each of the items.
+func (w *walker) forEach(name string, items []value.Value, body []*syntax.Stmt) {
+	var leftEarly []state
+	for _, item := range items {
+		ends, breaks := w.round(w.branches(), func() {
+			w.set(name, item)
+			w.list(body)
+		})
+		w.join(ends)
+		leftEarly = w.compact(append(leftEarly, breaks...))
+	}
+	w.join(append(w.branches(), leftEarly...))
+}
+
+// round follows a loop's body once. It returns the states in which the loop goes on, and those that leave it.
+func (w *walker) round(starts []state, body func()) (ends, breaks []state) {
+	outer := w.pending
+	w.breaks, w.continues = nil, nil
+	ends = w.from(starts, body)
+	ends, breaks = append(ends, w.continues...), w.breaks
+	w.breaks, w.continues = outer.breaks, outer.continues
+	return ends, breaks
 }

@@ -144,7 +144,7 @@ func (w *walker) report(text value.Value, p Path) {
 		w.addEffects(item.WipeDisk)
 	}
 	if w.remote != nil {
-		isUncertain := w.inScript() && w.absolute(text).HasUnknown()
+		isUncertain := !w.suspectsUnknown && w.absolute(text).HasUnknown()
 		if w.remote.isHost && !isUncertain && p.Access == item.DeleteTree && !p.Below && !comesBack(w.absolute(text)) {
 			w.addEffects(item.Destroy)
 		}
@@ -153,10 +153,10 @@ func (w *walker) report(text value.Value, p Path) {
 			return
 		}
 	}
-	if w.inScript() && w.isOwnTempFile(text) {
+	if w.mode.ignores(text) {
 		return
 	}
-	p.Text, p.Cwd, p.Command = text.String(), w.cwd.String(), w.owner
+	p.Text, p.Cwd, p.Command, p.Where = text.String(), w.cwd.String(), w.owner, w.mode.where()
 	w.result.Paths = append(w.result.Paths, p)
 	if len(w.links) == 0 {
 		return

@@ -3,7 +3,6 @@ package shell
 import (
 	"path"
 	"slices"
-	"strconv"
 
 	"github.com/mcpwall/mcpwall/internal/intent/paths"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/value"
@@ -97,11 +96,6 @@ func (w *walker) lookup(name string) (values []value.Value, known bool) {
 	if v := w.assigned(name); v.isSet {
 		return v.values, true
 	}
-	if name == "#" && w.inScript() {
-		if args, _ := w.lookup(arguments); isFullyKnown(args...) && !slices.ContainsFunc(args, value.Value.IsGlob) {
-			return []value.Value{value.Of(strconv.Itoa(len(args)))}, true
-		}
-	}
 	if usual, ok := w.usualValue(name); ok {
 		return []value.Value{usual}, true
 	}
@@ -179,9 +173,6 @@ func (w *walker) changedNames(states ...state) (shared *binding, names []string)
 	return shared, names
 }
 
-// maxValuesInScript is how many values a variable may have in a script on disk, and still count as known.
-const maxValuesInScript = 4
-
 // mergeVariables returns a chain in which each name has all the values that it has in states.
 func (w *walker) mergeVariables(states []state) *binding {
 	merged, names := w.changedNames(states...)
@@ -203,7 +194,7 @@ func (w *walker) mergeVariables(states []state) *binding {
 		if exported && unexported { // A child shell may not see it.
 			alternatives.Add(&w.Budget, variable{})
 		}
-		if w.inScript() && len(alternatives) > maxValuesInScript {
+		if len(alternatives) > w.maxValues {
 			alternatives = value.Set[variable]{{[]value.Value{markNotEmpty(value.Unknown)}, true}}
 		}
 		merged = merged.with(name, alternatives, exported)

@@ -6,6 +6,7 @@ import (
 	"github.com/mcpwall/mcpwall/internal/intent/item"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/budget"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/programs"
+	"github.com/mcpwall/mcpwall/internal/intent/shell/scripts"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/value"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/windows"
 )
@@ -13,15 +14,17 @@ import (
 // A walker follows one script.
 type walker struct {
 	budget.Budget
+	mode mode
+	settings
 	env    Env
 	result Result
 
 	state                 // the state that the current statement runs in
 	otherBranches []state // other states that it may have left behind
 	commandContext
-	*script // It is nil while the call itself is followed.
+	at position // It is empty in the call itself.
 
-	jumps
+	pending
 	choices     [][]choice // for each statement being followed, the alternatives that it uses
 	choicesUsed []int      // how many of those it has met in the current attempt
 	branchings  int        // how often several states have been joined
@@ -32,10 +35,12 @@ type walker struct {
 	appendedTo map[value.Value]bool                   // those of the files that also keep what they hold on disk
 	sourced    []value.Value                          // the files on disk that the call itself has sourced
 	links      []secondName                           // links that it has made, and folders that it has moved
+	checked    []value.Value                          // the paths that a condition has looked for
 	listings   map[string]listing                     // folders that have been read from disk
 
-	packed    []sentFolder  // folders that it has put into archives
-	readFiles []value.Value // the files that the current pipeline has read
+	packed    []sentFolder             // folders that it has put into archives
+	readFiles []value.Value            // the files that the current pipeline has read
+	held      map[string][]value.Value // the files whose contents a variable or another file holds
 
 	hasLoaded      bool // It has made variables of a file.
 	showsVariables bool // It prints variables, or runs code that may.
@@ -51,11 +56,19 @@ type walker struct {
 	forPowerShell bool
 }
 
-// jumps holds the states that go on from somewhere else in the current shell.
-type jumps struct {
-	returns   []state // from the end of the function
-	breaks    []state // from the end of the loop
-	continues []state // from the end of the loop's body
+// pending holds what waits for the end of a loop, of a function or of the current shell.
+type pending struct {
+	continues, breaks, returns, exits []state    // the states that have met each of these builtins
+	locals                            []*binding // what the local variables of the current function hide
+}
+
+// A position is the place in a script on disk of the statement being followed.
+type position struct {
+	scripts.Place
+	// inFile says that the statement was parsed from the file, and not from text that it evaluates.
+	inFile bool
+	// function is the library function that code calls there.
+	function string
 }
 
 // A commandContext is what a command inherits from whatever started it.
@@ -69,7 +82,8 @@ type commandContext struct {
 
 // walk calls follow with a new walker for the input, and returns what it found.
 func walk(input []string, env Env, follow func(*walker, []value.Value)) (result Result) {
-	w := &walker{env: env}
+	w := &walker{env: env, settings: typedSettings}
+	w.mode = typedMode{w}
 	w.owner, w.cwd = item.NoCommand, value.OfItem(env.Cwd)
 	defer func() {
 		w.settleLoads()
@@ -96,6 +110,16 @@ func walk(input []string, env Env, follow func(*walker, []value.Value)) (result 
 	return w.result
 }
 
+func (w *walker) moveTo(at position) { w.at = at }
+
+func (w *walker) addCommand(c item.Command) {
+	c.Where = w.mode.where()
+	if c.Program == ":" && w.at.function != "" {
+		c.Words = []string{w.at.function + "()"}
+	}
+	w.result.Commands = append(w.result.Commands, c)
+}
+
 // addEffects records effects on the command being followed. A redirection or a piece of code may
 // have no command, and then gets one that does nothing else.
 func (w *walker) addEffects(effects ...item.Effect) {
@@ -105,7 +129,7 @@ func (w *walker) addEffects(effects ...item.Effect) {
 		owner := &w.result.Commands[w.owner]
 		owner.Does = owner.Does.With(effects...)
 	default:
-		w.result.Commands = append(w.result.Commands, item.Command{Program: ":", Words: []string{":"}, Does: effects})
+		w.addCommand(item.Command{Program: ":", Words: []string{":"}, Does: effects})
 	}
 }
 
@@ -115,7 +139,7 @@ func (w *walker) addEffectsOf(c *command, effects ...item.Effect) {
 		isHarmAnyway := effect == item.WipeDisk || effect == item.RemoteShell
 		staysHere := len(c.urls) > 0 && !c.leavesMachine && (c.Has(programs.Network) || effect == item.Send)
 		toUnknownServer := c.Has(programs.Network) && len(c.urls) > 0 && c.urls[0].StartsUnknown()
-		if effect == item.Destroy && w.inScript() && toUnknownServer {
+		if effect == item.Destroy && toUnknownServer && !w.suspectsUnknown {
 			continue // The server may be a test's own.
 		}
 		if isHarmAnyway || !c.Has(programs.NoEffect) && !staysHere {

@@ -65,7 +65,7 @@ func (w *walker) contents(file value.Value) value.Value {
 	case "-", "/dev/stdin", "/dev/fd/0", "/proc/self/fd/0":
 		return w.stdin
 	}
-	if w.inScript() {
+	if w.tracesFiles {
 		w.recall(w.absolute(file).String())
 	}
 	if text, ok := w.written(file); ok {

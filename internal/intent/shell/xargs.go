@@ -36,7 +36,7 @@ func (w *walker) xargs(c *command) {
 	w.stdin = value.Value{}
 	switch {
 	case isParallel && len(command) == 0:
-		w.shellText(value.Join(items, value.Newline))
+		w.mode.shellText(value.Join(items, value.Newline))
 	case isParallel && len(command) == 1 && command[0].Has(placeholder):
 		w.runForEach([]value.Value{value.Of("sh"), value.Of("-c"), command[0]}, placeholder, items)
 	case len(command) == 0:
