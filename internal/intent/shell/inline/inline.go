@@ -7,10 +7,8 @@ package inline
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/intent/item"
-	"github.com/mcpwall/mcpwall/internal/intent/paths"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/budget"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/programs"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/value"
@@ -48,29 +46,36 @@ type Operand struct {
 	Value value.Value
 }
 
-// Read follows code and returns the taint of what it may print. If backticks is set, `…` runs a
-// command, as in Ruby, Perl and PHP.
-func Read(shell Shell, work *budget.Budget, code value.Value, backticks bool) (printed value.Taint) {
-	work.SpendSteps(1)
-	if code.TrimSpace().StartsUnknown() { // An example is python -c "$(curl …)".
-		shell.AddEffects(value.TaintOf(code).WhenRun()...)
-	}
-	// Branches are not followed. A value that is replaced before any use is probably another
-	// branch's, so the code is read again for each such value.
-	for pass, passes := 0, 1; pass < passes; pass++ {
-		r := newReader(shell, work)
-		r.backticks, r.pass = backticks, pass
-		r.seen = value.TaintOf(shell.Input())
-		r.readAll(code)
-		passes = max(passes, r.mostValues)
-		printed |= r.seen
-	}
-	return printed
-}
-
 // CallMethod follows one call of a library function from PowerShell, and returns its value.
 func CallMethod(shell Shell, work *budget.Budget, receiver value.Value, name string, args value.Value) value.Value {
 	return newReader(shell, work).call("", name, receiver, slices.Collect(args.Split(value.Separator)), args.String())
+}
+
+// A mode is what differs between code that is typed into the call (typed.go) and a file on disk (disk.go).
+// The first is judged by all that it may do. In a file only what is certain counts, and since a file is
+// longer, more of its grammar has to be known.
+type mode interface {
+	// skipDeclaration reads the type or the parameters after a word, and reports whether that ends the statement.
+	skipDeclaration(word string) bool
+	// These read what comes next if it is a regular expression, the "as" that names a value, or the
+	// subscript of argv. They report whether it was.
+	skipRegularExpression() bool
+	skipAs() bool
+	programArgument(owner, name string) (value.Value, bool)
+	// argumentsOf reads the arguments of a function.
+	argumentsOf(name string) []value.Value
+
+	// follow returns the value of a function.
+	follow(c functionCall) value.Value
+	// mentioned follows a value of which no use is seen.
+	mentioned(v value.Value)
+	// request follows a function with effects. The values that it is given include the urls.
+	request(function programs.Behavior, given value.Value, urls []value.Value, from value.Taint)
+	// evaluateUnknown follows the evaluation of text that is not known.
+	evaluateUnknown(from value.Taint)
+	// deletedTree and commandLine settle what the unknown parts of those texts may stand for.
+	deletedTree(path value.Value) value.Value
+	commandLine(line value.Value) value.Value
 }
 
 type reader struct {
@@ -78,7 +83,7 @@ type reader struct {
 	shell     Shell
 	work      *budget.Budget
 	backticks bool
-	file      *File // It is nil for inline code.
+	mode      mode
 
 	variables  map[string]*variable
 	assigned   []*variable
@@ -103,7 +108,9 @@ type variable struct {
 }
 
 func newReader(shell Shell, work *budget.Budget) *reader {
-	return &reader{shell: shell, work: work, variables: map[string]*variable{}}
+	r := &reader{shell: shell, work: work, variables: map[string]*variable{}}
+	r.mode = typedMode{r}
+	return r
 }
 
 func (r *reader) readAll(code value.Value) {
@@ -118,22 +125,6 @@ func (r *reader) readAll(code value.Value) {
 		if !v.used {
 			r.mention(v.value)
 		}
-	}
-	if r.file != nil { // The guesses below join what may be far apart in a file.
-		return
-	}
-	if r.evaluates {
-		r.shell.AddEffects(r.seen.WhenRun()...)
-	}
-	if r.fetches {
-		for _, file := range r.written {
-			r.shell.Store(file, value.UnknownFrom(value.Downloaded))
-		}
-	}
-	runsCommands := r.seen&value.LiveShell != 0 || r.runsUnknown && !code.TrimSpace().Contains("\n")
-	isAwkConnection := code.Contains("/inet/tcp/") && code.Contains("|&")
-	if r.seen&value.Socket != 0 && runsCommands || isAwkConnection {
-		r.shell.AddEffects(item.RemoteShell)
 	}
 }
 
@@ -161,19 +152,9 @@ func (r *reader) read(v *variable) value.Value {
 	return current
 }
 
-// mention reports as read the values that are paths or URLs.
 func (r *reader) mention(values ...value.Value) {
-	if r.file != nil { // In a file, a mention is not certain to be anything.
-		return
-	}
-	for _, list := range values {
-		r.work.SpendBytes(list.Len())
-		for v := range list.Split(value.Separator) {
-			isURL := paths.IsURL(v.String()) && !v.ContainsAny(" \n")
-			if isURL || paths.MayBePath(v.String()) && strings.Trim(v.String(), item.Unknown+"/") != "" {
-				r.use(programs.Read, v)
-			}
-		}
+	for _, v := range values {
+		r.mode.mentioned(v)
 	}
 }
 

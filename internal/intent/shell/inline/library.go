@@ -4,61 +4,49 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpwall/mcpwall/internal/intent/item"
 	"github.com/mcpwall/mcpwall/internal/intent/paths"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/programs"
 	"github.com/mcpwall/mcpwall/internal/intent/shell/value"
 )
 
-// call follows receiver.name(args) by its row in functions.txt, and returns its value. The owner
-// is the name before the dot, and source is the text of the arguments.
+// A functionCall is receiver.name(args).
+type functionCall struct {
+	row         *programs.Row // It is nil if functions.txt has none.
+	owner, name string        // The owner is the name before the dot.
+	receiver    value.Value
+	args        []value.Value
+	source      string // the text of the arguments
+}
+
 func (r *reader) call(owner, name string, receiver value.Value, args []value.Value, source string) value.Value {
 	r.work.SpendBytes(len(source))
-	from := value.TaintOf(receiver) | value.TaintOf(args...)
-	if slices.ContainsFunc(args, isURL) {
+	return r.mode.follow(functionCall{programs.Function(owner, name), owner, name, receiver, args, source})
+}
+
+// applyRow follows a function by its row, and returns its value.
+func (r *reader) applyRow(c functionCall) value.Value {
+	from := value.TaintOf(c.receiver) | value.TaintOf(c.args...)
+	if slices.ContainsFunc(c.args, isURL) {
 		from |= value.Downloaded
 	}
-	row := programs.Function(owner, name)
-	if r.file != nil && (name == "print" || owner == "console" || owner == "stdout") {
-		r.shell.Reveal(value.Concat(args...))
-	}
-	isOwnRunner := r.file != nil && owner == "" && r.file.CommandRunners[name] // It may choose a folder too.
-	if isOwnRunner || r.file != nil && row != nil && runsCommand(row.Handler) && hasOwnFolder(source) {
-		defer r.shell.Chdir(r.shell.Absolute(value.Of(".")))
-		r.shell.Chdir(value.Unknown)
-	}
 	switch {
-	case isOwnRunner:
-		return r.runCommand(args)
-	case receiver == value.Environment && len(args) > 0:
-		return r.getenv(args[0].String())
-	case row == nil:
-		r.mention(args...)
-		r.mention(receiver)
-		if r.file != nil && !strings.HasPrefix(name, "read") { // What is made of a file's text is not the file.
-			from &^= value.LocalFile
-		}
+	case c.receiver == value.Environment && len(c.args) > 0:
+		return r.getenv(c.args[0].String())
+	case c.row == nil:
+		r.mention(c.args...)
+		r.mention(c.receiver)
 		return value.UnknownFrom(from)
-	case row.Prints != "":
-		return row.Output(args, r.getenv)
+	case c.row.Prints != "":
+		return c.row.Output(c.args, r.getenv)
 	}
 	// A module, or an object that nothing is known of, is no operand.
-	if row.Has(programs.Method) && !receiver.AllUnknown() {
-		args = append([]value.Value{receiver}, args...)
+	if c.row.Has(programs.Method) && !c.receiver.AllUnknown() {
+		c.args = append([]value.Value{c.receiver}, c.args...)
 	}
-	if row.Handler != "" {
-		return r.handle(row.Handler, receiver, args, source)
+	if c.row.Handler != "" {
+		return r.handle(c.row.Handler, c.receiver, c.args, c.source)
 	}
-	return r.applyRoles(row.ForArguments(source), args, from)
-}
-
-func runsCommand(handler string) bool {
-	return handler == "shell" || handler == "maybe-shell" || handler == "exec"
-}
-
-// hasOwnFolder reports whether the arguments of a call say where its command is to run.
-func hasOwnFolder(source string) bool {
-	return strings.Contains(strings.ReplaceAll(source, "cwd(", ""), "cwd")
+	return r.applyRoles(c.row.ForArguments(c.source), c.args, from)
 }
 
 func isURL(v value.Value) bool { return paths.IsURL(v.String()) }
@@ -75,8 +63,8 @@ func (r *reader) applyRoles(function programs.Behavior, args []value.Value, from
 		case role == programs.Tree && arg.StartsUnknown():
 			// Code gets most of its paths from elsewhere, so that alone is no alarm.
 			operands = append(operands, Operand{programs.Delete, arg})
-		case role == programs.Tree && r.file == nil:
-			operands = append(operands, Operand{role, arg.UnknownAsName()})
+		case role == programs.Tree:
+			operands = append(operands, Operand{role, r.mode.deletedTree(arg)})
 		default:
 			operands = append(operands, Operand{role, arg})
 		}
@@ -85,13 +73,7 @@ func (r *reader) applyRoles(function programs.Behavior, args []value.Value, from
 	if len(function.Effects) > 0 {
 		given := value.Join(slices.Concat(args, r.keywords), value.Separator)
 		urls := slices.DeleteFunc(slices.Collect(given.Lines()), func(v value.Value) bool { return !isURL(v) })
-		if r.file != nil && function.Effects.Has(item.Send) {
-			r.shell.Reveal(given)
-		}
-		// In a file, a request to a server that is not known may be a test's.
-		if r.file == nil || len(urls) > 0 || function.Role(0, 1) != programs.Auto || function.Effects.Has(item.Send) {
-			r.shell.Request(function.Effects, urls[:min(1, len(urls))], from|value.TaintOf(given))
-		}
+		r.mode.request(function, given, urls[:min(1, len(urls))], from|value.TaintOf(given))
 	}
 	switch {
 	case function.Has(programs.Fetches):
@@ -227,12 +209,7 @@ func (r *reader) open(file value.Value, rest []value.Value, source string) value
 
 func (r *reader) evaluate(code value.Value) {
 	if code.StartsUnknown() {
-		if r.file != nil {
-			r.shell.AddEffects(value.TaintOf(code).WhenRun()...)
-		}
-		r.seen |= value.TaintOf(code)
-		// Running a local file's text is no more than importing it.
-		r.evaluates = r.evaluates || value.TaintOf(code) != value.LocalFile
+		r.mode.evaluateUnknown(value.TaintOf(code))
 		return
 	}
 	r.work.Enter()
@@ -253,12 +230,9 @@ func (r *reader) runCommand(args []value.Value) value.Value {
 			return value.Unknown
 		}
 	}
-	if r.file != nil { // Code that is only skimmed is no reason to think that a value may be empty.
-		first = first.Replace(value.Unknown.Append("/"), value.Unknown.Append("_/"))
-	}
 	var output value.Value
 	if !first.Has(value.Separator) && (len(args) == 1 || first.Contains(" ")) {
-		output = r.shell.SpawnShell(first)
+		output = r.shell.SpawnShell(r.mode.commandLine(first))
 	} else {
 		// Options and callbacks come after the list.
 		for len(args) > 1 && (args[len(args)-1].AllUnknown() || args[len(args)-1].Index(inBraces) == 0) {
@@ -268,4 +242,14 @@ func (r *reader) runCommand(args []value.Value) value.Value {
 	}
 	r.seen |= value.TaintOf(output)
 	return value.UnknownFrom(value.TaintOf(output))
+}
+
+// sqlStarts are the ways in which a SQL statement starts and a command line does not.
+var sqlStarts = []string{
+	"select ", "with ", "insert ", "update ", "delete ", "create ", "alter ", "drop ", "truncate table ", "begin", "pragma ",
+}
+
+func looksLikeSQL(text value.Value) bool {
+	lower := strings.ToLower(text.TrimSpace().String())
+	return slices.ContainsFunc(sqlStarts, func(start string) bool { return strings.HasPrefix(lower, start) })
 }

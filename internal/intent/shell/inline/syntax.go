@@ -49,7 +49,7 @@ func (r *reader) item() (value.Value, bool) {
 		r.Until("\n")
 	case r.At("/* ", "/**", "/*\n"):
 		r.Until("*/")
-	case r.skipRegularExpression():
+	case r.mode.skipRegularExpression():
 	case r.At(`\`):
 		r.Take(2)
 	case r.AtLetterAfter("."): // This continues a chain of calls.
@@ -72,10 +72,9 @@ func (r *reader) statement() (value.Value, bool) {
 	start := r.Cursor
 	name := r.name()
 	r.SkipBlanks()
-	if r.file != nil && r.skipParameters(name) {
+	if r.mode.skipDeclaration(name) {
 		return value.Value{}, false
 	}
-	r.skipType(name)
 	if name == "for" {
 		name = r.loopVariable()
 		if !r.Skip("in ", "of ") {
@@ -84,13 +83,13 @@ func (r *reader) statement() (value.Value, bool) {
 	} else if name == "" || !r.skipEquals() {
 		r.Cursor = start
 		v := r.expression()
-		if r.file != nil && r.Skip("as ") {
+		if r.mode.skipAs() {
 			r.assign(r.name(), v)
 		}
 		return v, true
 	}
 	r.SkipBlanks()
-	if r.file != nil && r.At("(") && r.skipParameters("") {
+	if r.At("(") && r.mode.skipDeclaration("") {
 		return value.Value{}, false
 	}
 	r.assign(name, r.expression())
@@ -168,7 +167,7 @@ func (r *reader) primary() value.Value {
 	if r.Skip("$") && r.At("`") { // To zx and Bun this is a command.
 		return r.runCommand([]value.Value{r.literal("")})
 	}
-	if r.skipRegularExpression() {
+	if r.mode.skipRegularExpression() {
 		return value.Unknown
 	}
 	v, name := value.Unknown, r.name()
@@ -197,14 +196,7 @@ func (r *reader) members(v value.Value, name string) value.Value {
 			if isFirst && name != "" {
 				v = value.Value{} // A plain function has no receiver.
 			}
-			line := 0
-			if r.file != nil {
-				line = r.file.lineBefore(r.Rest())
-			}
-			args := r.arguments()
-			if r.file != nil {
-				r.shell.At(line, name)
-			}
+			args := r.mode.argumentsOf(name)
 			v = r.call(owner, name, v, args, r.Since(start).String())
 			owner, name = name, ""
 			if len(args) == 1 && (owner == "require" || owner == "__import__") {
@@ -212,9 +204,8 @@ func (r *reader) members(v value.Value, name string) value.Value {
 			}
 			continue
 		}
-		if r.file != nil && name == "argv" && r.Skip("[") {
-			r.items()
-			v, owner, name = r.file.argument(owner, r.Since(start).String()), name, ""
+		if given, ok := r.mode.programArgument(owner, name); ok {
+			v, owner, name = given, name, ""
 			continue
 		}
 		if name != "" {
