@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"slices"
+
 	"github.com/mcpwall/mcpwall/internal/intent/shell/value"
 )
 
@@ -14,6 +16,12 @@ type choice struct {
 	index, count int
 }
 
+// An attempt is one pass through a statement.
+type attempt struct {
+	choices []choice // the alternatives that it is to take
+	used    int      // how many of them it has come to
+}
+
 // A choiceKey names what is being chosen, so that all its uses in a statement agree. Uses with the
 // zero key are independent of each other.
 type choiceKey struct {
@@ -24,13 +32,13 @@ type choiceKey struct {
 
 // withEachChoice calls follow once for each combination of the alternatives that it uses.
 func (w *walker) withEachChoice(follow func()) {
-	level := len(w.choices)
-	w.choices, w.choicesUsed = append(w.choices, nil), append(w.choicesUsed, 0)
+	level := len(w.attempts)
+	w.attempts = append(w.attempts, attempt{})
 	start, stdin := w.state, w.stdin
 	follow()
-	if len(w.choices[level]) > 0 {
+	if len(w.attempts[level].choices) > 0 {
 		ends := w.branches()
-		for w.advanceChoices(level) {
+		for w.attempts[level].advance() {
 			w.SpendSteps(1)
 			w.state, w.otherBranches, w.stdin = start, nil, stdin
 			follow()
@@ -38,16 +46,15 @@ func (w *walker) withEachChoice(follow func()) {
 		}
 		w.join(ends)
 	}
-	w.choices, w.choicesUsed = w.choices[:level], w.choicesUsed[:level]
+	w.attempts = w.attempts[:level]
 }
 
-// advanceChoices moves on to the next combination, and reports whether there is one.
-func (w *walker) advanceChoices(level int) bool {
-	made := w.choices[level]
-	for last := len(made) - 1; last >= 0; last-- {
-		if made[last].index+1 < made[last].count {
-			made[last].index++
-			w.choices[level], w.choicesUsed[level] = made[:last+1], 0
+// advance moves on to the next combination, and reports whether there is one.
+func (a *attempt) advance() bool {
+	for last, c := range slices.Backward(a.choices) {
+		if c.index+1 < c.count {
+			a.choices[last].index++
+			a.choices, a.used = a.choices[:last+1], 0
 			return true
 		}
 	}
@@ -63,20 +70,20 @@ func choose[T interface{ Equal(T) bool }](w *walker, key choiceKey, alternatives
 }
 
 func (w *walker) chooseIndex(key choiceKey, count int) int {
-	for level, made := range w.choices {
-		w.SpendBytes(len(made))
-		for _, earlier := range made[:w.choicesUsed[level]] {
+	for _, a := range w.attempts {
+		w.SpendBytes(len(a.choices))
+		for _, earlier := range a.choices[:a.used] {
 			if earlier.of == key && key != (choiceKey{}) {
 				return earlier.index
 			}
 		}
 	}
-	level := len(w.choices) - 1
-	position := w.choicesUsed[level]
-	w.choicesUsed[level]++
-	if position == len(w.choices[level]) {
-		w.choices[level] = append(w.choices[level], choice{count: count})
+	a := &w.attempts[len(w.attempts)-1]
+	if a.used == len(a.choices) {
+		a.choices = append(a.choices, choice{count: count})
 	}
-	w.choices[level][position].of = key
-	return w.choices[level][position].index
+	next := &a.choices[a.used]
+	next.of = key
+	a.used++
+	return next.index
 }

@@ -22,7 +22,7 @@ func WithoutFileContents(script string) string {
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.BinaryCmd:
-			piped[node.X] = node.Op == syntax.Pipe || node.Op == syntax.PipeAll
+			piped[node.X] = isPipe(node)
 		case *syntax.Stmt:
 			simple, isSimple := node.Cmd.(*syntax.CallExpr)
 			if !isSimple || piped[node] || len(simple.Args) == 0 || !slices.Contains(copiers, simple.Args[0].Lit()) {

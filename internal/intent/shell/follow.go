@@ -97,32 +97,37 @@ func (w *walker) onDisk(file string, follow func(*diskMode)) {
 		disk.NoteUnread(file, "the call's scripts take too long to follow")
 		return
 	}
+	inner := w.newDiskMode(file)
+	passed := budget.Catch(func() {
+		inner.subshell(func() { inner.withEachChoice(func() { follow(inner) }) })
+	})
+	if passed != "" {
+		disk.NoteUnread(inner.at.File, strings.Replace(string(passed), "the command", "the script", 1))
+	}
+	disk.spent += inner.Spent()
+	w.result.Found = append(w.result.Found, Found{inner.certainResult(), file, inner.places})
+}
+
+// newDiskMode returns a second walker, which starts in a file with a copy of what this one knows.
+func (w *walker) newDiskMode(file string) *diskMode {
 	inner := &diskMode{startedBy: w.owner, assignedInCase: map[string]bool{}}
-	inner.walker = &walker{mode: inner, settings: diskSettings, env: w.env, state: w.state}
-	inner.listings, inner.held = maps.Clone(w.listings), map[string][]value.Value{}
-	inner.owner, inner.remote, inner.at.File = item.NoCommand, w.remote, file
+	inner.walker = &walker{
+		mode: inner, settings: diskSettings, env: w.env, state: w.state,
+		commandContext: commandContext{owner: item.NoCommand, remote: w.remote},
+		at:             position{Place: scripts.Place{File: file}},
+		listings:       maps.Clone(w.listings),
+		appendedTo:     maps.Clone(w.appendedTo),
+		files:          map[value.Value]value.Set[value.Value]{},
+		held:           map[string][]value.Value{},
+	}
 	if !w.stdin.From(value.LocalFile) {
 		inner.stdin = w.stdin
 	}
-	inner.appendedTo = maps.Clone(w.appendedTo)
-	inner.files = map[value.Value]value.Set[value.Value]{}
 	for name, versions := range w.files {
 		inner.files[name] = slices.Clone(versions)
 	}
 	inner.SpendSteps(min(budget.MaxSteps/2, 1+len(w.files)+len(w.listings)))
-	defer func() {
-		switch stop := recover().(type) {
-		case nil:
-		case budget.Exceeded:
-			disk.NoteUnread(inner.at.File, strings.Replace(string(stop), "the command", "the script", 1))
-		default:
-			panic(stop)
-		}
-		certain := inner.certainResult()
-		disk.spent += inner.Spent()
-		w.result.Found = append(w.result.Found, Found{certain, file, inner.places})
-	}()
-	inner.subshell(func() { inner.withEachChoice(func() { follow(inner) }) })
+	return inner
 }
 
 // textOnDisk returns the text of a file at an absolute path, as it will be when the script gets there.
@@ -198,8 +203,8 @@ func (w *walker) followProgramFile(c *command) {
 	}
 }
 
-// followFile follows a file that runner runs. The words are its name as given, and its arguments.
-func (w *walker) followFile(runner *command, in language, file value.Value, words []value.Value) {
+// followFile follows a file that a command runs. The words are its name as given, and its arguments.
+func (w *walker) followFile(c *command, in language, file value.Value, words []value.Value) {
 	text := w.scriptText(file)
 	if text == "" || in == otherLanguage {
 		return
@@ -210,13 +215,13 @@ func (w *walker) followFile(runner *command, in language, file value.Value, word
 			switch {
 			case in == codeLanguage:
 				w.skim(file, text, words[1:])
-			case runner.Has(programs.SameShell):
+			case c.Has(programs.SameShell):
 				w.source(text, words)
 			default:
 				w.inNewShell(func() {
 					first, _, _ := strings.Cut(text, "\n")
 					asksToExit := strings.HasPrefix(first, "#!") && strings.Contains(first, " -e")
-					w.exitsOnError = asksToExit || runner.HasFlag("-e")
+					w.exitsOnError = asksToExit || c.HasFlag("-e")
 					w.set("0", words[0])
 					w.set(arguments, words[1:]...)
 					w.followText(value.Of(text), true)
@@ -224,7 +229,7 @@ func (w *walker) followFile(runner *command, in language, file value.Value, word
 			}
 		})
 	})
-	if _, isTyped := w.mode.(typedMode); isTyped && runner.Has(programs.SameShell) {
+	if _, isTyped := w.mode.(typedMode); isTyped && c.Has(programs.SameShell) {
 		w.sourced = append(w.sourced, file)
 	}
 }

@@ -104,6 +104,14 @@ func Code(text string, env Env) Result {
 	})
 }
 
+// SentFolder judges a folder that a tool sends to another machine, as it would be judged in a command.
+// The folder's path must be absolute.
+func SentFolder(folder string, env Env) Result {
+	return walk([]string{folder}, env, func(w *walker, texts []value.Value) {
+		w.reportSecretFiles(sentFolder{path: texts[0]})
+	})
+}
+
 const byteOrderMark = "\ufeff"
 
 // readingsOf returns the ways in which input may arrive. A shell that reads a NUL byte drops it,

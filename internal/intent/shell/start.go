@@ -114,16 +114,16 @@ func (w *walker) runIfWritten(c *command) {
 		if !ok {
 			continue
 		}
-		runner := newCommand(programs.IsShell)
+		interpreter := newCommand(programs.IsShell)
 		if line, ok := text.Before("\n").CutPrefix("#!"); ok {
 			languages := programs.IsInterpreter | programs.HasBackticks | programs.IsPowerShell
 			for word := range line.Fields() {
-				runner.Traits |= programs.Lookup(word.Base().String()).Traits & languages
+				interpreter.Traits |= programs.Lookup(word.Base().String()).Traits & languages
 			}
 		} else if w.dialect != windows.POSIX {
-			runner.Traits = programs.IsPowerShell
+			interpreter.Traits = programs.IsPowerShell
 		}
-		w.subshell(func() { w.runFile(runner, append([]value.Value{file}, c.Words[1:]...)) })
+		w.subshell(func() { w.runFile(interpreter, append([]value.Value{file}, c.Words[1:]...)) })
 	}
 }
 

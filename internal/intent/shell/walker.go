@@ -21,13 +21,12 @@ type walker struct {
 
 	state                 // the state that the current statement runs in
 	otherBranches []state // other states that it may have left behind
+	pending
 	commandContext
 	at position // It is empty in the call itself.
 
-	pending
-	choices     [][]choice // for each statement being followed, the alternatives that it uses
-	choicesUsed []int      // how many of those it has met in the current attempt
-	branchings  int        // how often several states have been joined
+	attempts   []attempt // one for each statement being followed
+	branchings int       // how often several states have been joined
 
 	functions  map[string]value.Set[*function]
 	defined    []*function                            // in the order of their definitions
@@ -81,32 +80,24 @@ type commandContext struct {
 }
 
 // walk calls follow with a new walker for the input, and returns what it found.
-func walk(input []string, env Env, follow func(*walker, []value.Value)) (result Result) {
-	w := &walker{env: env, settings: typedSettings}
-	w.mode = typedMode{w}
-	w.owner, w.cwd = item.NoCommand, value.OfItem(env.Cwd)
-	defer func() {
-		w.settleLoads()
-		result = w.result
-		switch stop := recover().(type) {
-		case nil:
-		case budget.Exceeded:
-			result.Unreadable = string(stop)
-		default:
-			panic(stop)
-		}
-	}()
+func walk(input []string, env Env, follow func(*walker, []value.Value)) Result {
 	size := 0
 	for _, text := range input {
 		size += len(text)
 	}
 	if size > budget.MaxScriptBytes {
-		panic(budget.TooLong)
+		return Result{Unreadable: string(budget.TooLong)}
 	}
-	w.SpendSteps(len(input))
-	for _, texts := range readingsOf(input) {
-		w.subshell(func() { w.withEachChoice(func() { follow(w, texts) }) })
-	}
+	w := &walker{env: env, settings: typedSettings}
+	w.mode, w.owner, w.cwd = typedMode{w}, item.NoCommand, value.OfItem(env.Cwd)
+	passed := budget.Catch(func() {
+		w.SpendSteps(len(input))
+		for _, texts := range readingsOf(input) {
+			w.subshell(func() { w.withEachChoice(func() { follow(w, texts) }) })
+		}
+	})
+	w.settleLoads()
+	w.result.Unreadable = string(passed)
 	return w.result
 }
 

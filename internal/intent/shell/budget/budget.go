@@ -1,7 +1,7 @@
 // Package budget bounds the work that following one command line may take.
 //
 // The readers recurse deeply and have no partial answer to give, so passing a bound panics with
-// an [Exceeded]. Package shell recovers it and reports the command as unreadable.
+// an [Exceeded]. Package shell gets it from [Catch], and reports the command as unreadable.
 package budget
 
 // The bounds, which docs/commands.md states.
@@ -28,6 +28,21 @@ const (
 	TooManyAlternatives Exceeded = "the command's branches give one name more than 4,096 possible values"
 	TooManyWorkingDirs  Exceeded = "the command's branches end in more than 64 possible directories"
 )
+
+// Catch calls follow, and returns the bound at which it stopped, or "".
+func Catch(follow func()) (passed Exceeded) {
+	defer func() {
+		switch stop := recover().(type) {
+		case nil:
+		case Exceeded:
+			passed = stop
+		default:
+			panic(stop)
+		}
+	}()
+	follow()
+	return ""
+}
 
 // A Budget counts the work done so far. The zero value has spent nothing.
 type Budget struct{ steps, bytes, depth int }

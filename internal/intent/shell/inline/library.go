@@ -246,7 +246,8 @@ func (r *reader) runCommand(args []value.Value) value.Value {
 
 // sqlStarts are the ways in which a SQL statement starts and a command line does not.
 var sqlStarts = []string{
-	"select ", "with ", "insert ", "update ", "delete ", "create ", "alter ", "drop ", "truncate table ", "begin", "pragma ",
+	"select ", "with ", "insert ", "update ", "delete ", "create ", "alter ", "drop ", "truncate table ",
+	"begin", "pragma ",
 }
 
 func looksLikeSQL(text value.Value) bool {

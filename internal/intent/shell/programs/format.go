@@ -32,17 +32,13 @@ func parseEntry(text string, shared *Row) (*Row, error) {
 		switch {
 		case level == 0:
 		case isVariant:
-			latest[level-1].addVariant(row)
+			row.parent = latest[level-1]
+			row.parent.variants = append(row.parent.variants, row)
 		default:
 			latest[level-1].addSubcommand(row)
 		}
 	}
 	return latest[0], nil
-}
-
-func (r *Row) addVariant(variant *Row) {
-	r.variants = append(r.variants, variant)
-	variant.parent = r
 }
 
 func (r *Row) addSubcommand(sub *Row) {

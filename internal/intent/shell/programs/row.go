@@ -2,7 +2,6 @@ package programs
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strings"
 
@@ -58,24 +57,18 @@ func (b *Behavior) HasRoles() bool { return len(b.operands) > 0 }
 
 // Output fills in b.Prints.
 func (b *Behavior) Output(operands []value.Value, variable func(name string) value.Value) value.Value {
-	var filled []value.Value
-	between := os.Expand(b.Prints, func(name string) string {
-		switch {
-		case name != "1":
-			filled = append(filled, variable(name))
-		case len(operands) == 0:
-			filled = append(filled, value.Unknown)
-		default:
-			filled = append(filled, operands[0])
-		}
-		return " " // An entry of a row holds no space of its own.
-	})
 	var out value.Builder
-	for i, text := range strings.Split(between, " ") {
-		if i > 0 {
-			out.Add(filled[i-1])
+	for text := value.NewCursor(value.Of(b.Prints)); !text.AtEnd(); {
+		out.Add(text.Until("$"))
+		switch name := text.Name(); {
+		case name == "":
+		case name != "1":
+			out.Add(variable(name))
+		case len(operands) == 0:
+			out.Add(value.Unknown)
+		default:
+			out.Add(operands[0])
 		}
-		out.Add(value.Of(text))
 	}
 	return out.Value()
 }
@@ -152,7 +145,7 @@ func (r *Row) flag(name string) *flag {
 // RoleByEnding returns the role of the fallback row's flag -*END, where END is an end of name.
 func RoleByEnding(name string) (Role, bool) {
 	name = strings.ReplaceAll(strings.ToLower(name), "_", "-")
-	for _, f := range Fallback().flags {
+	for _, f := range fallback().flags {
 		if end, ok := strings.CutPrefix(f.names[0], "-*"); ok && strings.HasSuffix(name, end) {
 			return f.role, true
 		}

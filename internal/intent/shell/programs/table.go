@@ -32,8 +32,8 @@ const anyProgram = "*"
 // Find returns the row that has exactly this name, or nil.
 func Find(name string) *Row { return programs.find(name) }
 
-// Fallback returns the row for programs that have none.
-func Fallback() *Row { return programs.find(anyProgram) }
+// fallback returns the row for programs that have none.
+func fallback() *Row { return programs.find(anyProgram) }
 
 // Lookup returns the row for a program's Name: python3.12 is python, and mkfs.ext4 is mkfs.
 func Lookup(name string) *Row {
@@ -43,7 +43,7 @@ func Lookup(name string) *Row {
 	if strings.HasPrefix(name, "mkfs.") || strings.HasPrefix(name, "newfs_") {
 		return Find("mkfs")
 	}
-	return cmp.Or(Find(strings.TrimRight(name, "0123456789.-")), Fallback())
+	return cmp.Or(Find(strings.TrimRight(name, "0123456789.-")), fallback())
 }
 
 // Name returns the name under which a command's first word is known: in lower case, and without

@@ -54,7 +54,7 @@ const deepestVerb = 5
 // inferDestroy gives the effect Destroy to a cloud's program, or to one without a row, if its words say so.
 func (c *ParsedCommand) inferDestroy() {
 	program := c.Command.Program
-	if !c.Has(Cloud) || c.Effects.Has(item.Destroy) || c.row == Fallback() && isTestRunner(program) {
+	if !c.Has(Cloud) || c.Effects.Has(item.Destroy) || c.row == fallback() && isTestRunner(program) {
 		return
 	}
 	words, destroys := c.destroyingSubcommand()

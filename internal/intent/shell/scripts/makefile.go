@@ -197,9 +197,10 @@ func defineBody(lines []line) []line {
 }
 
 func (m *maker) define(header string, body []line) {
-	a, ok := parseAssignment(strings.Replace(header, "define", "", 1))
+	header = strings.Replace(header, "define", "", 1)
+	a, ok := parseAssignment(header)
 	if !ok {
-		a, _ = parseAssignment(strings.Replace(header, "define", "", 1) + "=")
+		a, _ = parseAssignment(header + "=")
 	}
 	texts := make([]string, len(body))
 	for i, l := range body {
