@@ -88,7 +88,9 @@ func (w *walker) possible(states []state) []state {
 // split sorts the current states into those where the last command may have ended as wanted, and
 // those where it may not have. If dead code is judged, the first are never empty.
 func (w *walker) split(wanted status) (yes, no []state) {
-	for _, s := range w.branches() {
+	states := w.branches()
+	no = states[:0]
+	for _, s := range states {
 		if s.status == wanted || s.status == either {
 			yes = append(yes, s)
 		}
