@@ -11,9 +11,6 @@ import (
 // user's answer. So nobody is asked about a call that would be refused anyway. inputResponses holds
 // the call's replies to the server's own requests, and given is the user's answer to our question.
 func (c *decider) judgeCall(inputResponses wire.Value, given answer) Decision {
-	if c.options.Labels != nil {
-		c.call.Labels = c.labelNames
-	}
 	d := c.applyMonitorMode(func(p *policy.Policy) Decision {
 		given := given // This function may run twice, and each run starts from the same answer.
 		d := Decision{Verdict: p.JudgeCall(*c.call)}

@@ -62,6 +62,9 @@ func (g *Gate) decideWithoutMessage(call policy.Call, id []byte, given answer) D
 	entry := audit.Entry{Method: call.Method, Tool: call.Tool, ID: id}
 	return g.decide(entry, func(c *decider) Decision {
 		c.call = &call
+		if c.options.Labels != nil { // A policy's test brings its own.
+			c.call.Labels = c.labelNames
+		}
 		return c.conclude(entry, c.judgeCall(wire.Value{}, given))
 	})
 }
@@ -69,6 +72,7 @@ func (g *Gate) decideWithoutMessage(call policy.Call, id []byte, given answer) D
 // callOf returns a message as the policy sees it. Where a method has no arguments, its parameters stand in for them.
 func (c *decider) callOf(m *wire.Message, info *RequestInfo) *policy.Call {
 	call := &policy.Call{Server: c.options.Server, Method: m.Method, Tool: info.Tool, URI: info.uri}
+	call.Labels = c.labelNames
 	switch m.Method {
 	case wire.CallTool:
 		call.Arguments = m.Params.Get("arguments")

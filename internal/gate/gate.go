@@ -35,6 +35,9 @@ type Options struct {
 	Pins      *pin.Server
 	Labels    LabelStore
 	Undo      *undo.Store // It is nil for a remote server, whose calls destroy nothing here.
+	// ExtraLabels are set by any message that goes on. A hook gives those of the other servers that a
+	// tool may belong to.
+	ExtraLabels []*policy.Label
 	// DryRun says that decisions are only shown to the user. A suggested exception may then quote
 	// arguments, and labels are read but not set.
 	DryRun bool

@@ -47,7 +47,7 @@ func (c *decider) judgeListEntry(p *policy.Policy, method string, entry wire.Val
 		reply.Tool, reply.AnyTool = c.toolOfTask(entry.Get("taskId").Text())
 		if hasOutcome(entry) {
 			asResult := reply
-			asResult.Method = wire.CallTool
+			asResult.Method, asResult.Size = wire.CallTool, 0 // Rules about size leave listings alone.
 			return joined(judgeReply(p, reply), judgeReply(p, asResult))
 		}
 	}

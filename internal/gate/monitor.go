@@ -21,7 +21,10 @@ func (c *decider) applyMonitorMode(judge func(*policy.Policy) Decision) Decision
 		actual.Labels = d.Labels
 		return actual
 	}
-	d.approved, d.approvedThisCall = actual.approved, actual.approvedThisCall
+	if actual.approved {
+		d.approved, d.approvedThisCall = true, actual.approvedThisCall
+		d.Message = asSentence(d.Message) + " " + ApprovedMessage
+	}
 	d.Would, d.Action = d.Action.String(), policy.LogOnly
 	return d
 }

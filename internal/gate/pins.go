@@ -21,9 +21,14 @@ func (c *decider) pinsBlock(p *policy.Policy) bool {
 
 // needsListing reports whether the call must wait until the server has listed its tools. Under
 // `tool_pinning: block`, a tool is not called before its definition has been compared with its pin.
-// That holds even if a rule denies the call, since the user may have let it through once.
+// A call that is refused anyway does not wait.
 func (c *decider) needsListing() bool {
-	return c.call.Method == wire.CallTool && c.pinsBlock(c.policy.Enforced()) && !c.tools.isFresh(c.call.Tool)
+	p := c.policy.Enforced()
+	if c.call.Method != wire.CallTool || !c.pinsBlock(p) || c.tools.isFresh(c.call.Tool) {
+		return false
+	}
+	denied := p.JudgeCall(*c.call).Action.Stricter(policy.Ask)
+	return !denied || c.options.Approvals != nil && c.options.Approvals.IsApproved(c.ref())
 }
 
 // observe shows the pins what the server has said, and reports whether they could be read. Unreadable

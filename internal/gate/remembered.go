@@ -47,8 +47,10 @@ func (c *decider) rememberedAnswer(p *policy.Policy, v policy.Verdict) (policy.V
 		}
 		switch below := p.JudgeCall(call); {
 		case below.Action == policy.Ask && below.Rule != "":
+			below.Labels = v.Labels
 			v = below
-		case below.Matched == "" && !below.Failed: // It allows the call, or denies it only for its tool.
+		case below.Matched == "" && below.After == nil && !below.Failed:
+			// What is below allows the call, or denies it only for its tool.
 			return v, rememberedYes
 		}
 	}

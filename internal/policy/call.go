@@ -35,7 +35,8 @@ type Call struct {
 	// Approved reports whether the user has said yes to an ask rule for one of Verdict.Subjects. The
 	// rule then does not match, which shows whether anything else asks too. It may be nil.
 	Approved func(ruleID, subject string) bool
-	// ApprovedItems holds the items, as text, that such a yes is about. Deny rules do not see them.
+	// ApprovedItems holds the items, as text, that such a yes is about. A deny rule that finds
+	// nothing else does not match either.
 	ApprovedItems map[string]bool
 	// ExtraExceptions holds exceptions by rule name, to learn whether they would let the call through.
 	ExtraExceptions map[string][]*Condition

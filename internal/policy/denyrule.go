@@ -5,7 +5,6 @@ package policy
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/mcpwall/mcpwall/internal/intent/item"
 	"github.com/mcpwall/mcpwall/internal/policy/match"
@@ -74,9 +73,6 @@ func (j *callJudge) matchingItems(matcher match.Matcher, excepted itemSet) []ite
 		if all[i].Kind == kind && matcher.Matches(&all[i], match.Any) && !excepted[i] {
 			matching = append(matching, all[i].Item)
 		}
-	}
-	if j.ApprovedItems != nil && j.rule.Action == Deny {
-		return slices.DeleteFunc(matching, func(it item.Item) bool { return j.ApprovedItems[it.String()] })
 	}
 	return matching
 }

@@ -28,11 +28,16 @@ func subjectOf(it item.Item) string {
 	return it.String()
 }
 
-// isApproved reports whether the user has already said yes to all that the current ask rule matched.
+// isApproved reports whether the user has already said yes to all that the current rule matched.
 // An answer about one unknown table or path says nothing about the next.
 func (j *callJudge) isApproved(matched evidence) bool {
-	if j.Approved == nil || j.rule.Action != Ask {
+	if j.Approved == nil || j.rule.Action == Allow {
 		return false
+	}
+	if j.rule.Action == Deny {
+		isNew := func(it item.Item) bool { return !j.ApprovedItems[it.String()] }
+		onlyItems := len(matched.items) > 0 && len(matched.condition.Arguments)+len(matched.condition.After) == 0
+		return onlyItems && !slices.ContainsFunc(matched.items, isNew)
 	}
 	isUnknown := func(it item.Item) bool { return !it.Known() }
 	if matched.condition.AnswersPerItem && slices.ContainsFunc(matched.items, isUnknown) {

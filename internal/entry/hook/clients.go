@@ -21,6 +21,8 @@ type Client struct {
 	read func(e *Event, object wire.Value) error
 	// renames is set if the client changes the punctuation in the names of MCP servers and tools.
 	renames bool
+	// needsShape is set if the result of the client's own tools can be replaced only by one of the same shape.
+	needsShape bool
 
 	// decide answers before a call. The word is "deny" or "ask".
 	decide func(e *Event, word, reason string) answer
@@ -52,6 +54,7 @@ var clients = []*Client{
 		},
 		read:       readClaudeCode,
 		renames:    true,
+		needsShape: true,
 		decide:     permissionDecision,
 		mask:       maskForClaudeCode,
 		block:      blockForClaudeCode,

@@ -48,7 +48,7 @@ func (c *Client) readEvent(in io.Reader, getenv func(string) string) (*Event, er
 		return c.eventOf(object, getenv)
 	}
 	err = fmt.Errorf("cannot read the hook event: %w", err)
-	if e, _ := c.eventOf(readableMembers(data), getenv); e != nil && e.needsJudging() && e.canReplace {
+	if e, _ := c.eventOf(readableMembers(data), getenv); e != nil && e.canReplaceUnread() {
 		e.unreadable = err
 		return e, nil
 	}

@@ -68,6 +68,13 @@ func readableMembers(event []byte) wire.Value {
 	return objectOf(fields...)
 }
 
+// canReplaceUnread reports whether the client will take a notice for the result of an event that was
+// made of readableMembers.
+func (e *Event) canReplaceUnread() bool {
+	shapeIsLost := e.client.needsShape && e.mcpTools == nil && string(e.result.Raw()) == "{}"
+	return e.needsJudging() && e.canReplace && !shapeIsLost
+}
+
 // before returns what step does, or an error if it panics or is still running at the deadline.
 func before[T any](deadline <-chan time.Time, step func() (T, error)) (T, error) {
 	var result, none T

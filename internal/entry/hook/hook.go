@@ -38,12 +38,13 @@ type Options struct {
 
 // Judge returns what to print for the client, which may be nothing.
 func (e *Event) Judge(o Options) ([]byte, error) {
-	call, wrapped := e.call(o)
+	readings, wrapped := e.readings(o)
 	if wrapped {
 		return e.encode(nil), nil
 	}
+	call, labels := e.strictest(o.Gate, readings)
 	options := o.Gate
-	options.Server = call.Server
+	options.Server, options.ExtraLabels = call.Server, labels
 	options.ClientAsks, options.CannotWithhold = e.canAsk, !e.canReplace && !e.judgesCall
 	options.Record = func(entry audit.Entry) { o.Gate.Record(e.asCarriedOut(entry)) }
 	g := gate.New(options)

@@ -63,6 +63,7 @@ func TestAResultThatCannotBeReadIsReplaced(t *testing.T) {
 		for event, replaced := range map[string]bool{
 			`{"hook_event_name":"PostToolUse","tool_name":"mcp__a__b","tool_response":%s}`:                        true,
 			`{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_response":{"stdout":"x"},"tool_input":%s}`: true,
+			`{"hook_event_name":"PostToolUse","tool_name":"Bash","tool_response":%s}`:                             false,
 			`{"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":%s}`:                                 false,
 		} {
 			output, err := clients[0].Answer(strings.NewReader(fmt.Sprintf(event, fault)), noVariables, judge)

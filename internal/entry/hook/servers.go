@@ -48,17 +48,16 @@ func splitName(name, prefix, separator string) (tools []mcpTool) {
 	return tools
 }
 
-// call returns the call that the event is about, and whether the proxy judges it as well.
+// readings returns the calls that the event may be about, and whether the proxy judges it as well.
 //
 // A name that can be read in several ways belongs to the server that the client's files list. It
-// could still be that of a server in no file, so a rule that is stricter on a later reading wins.
-func (e *Event) call(o Options) (call policy.Call, wrapped bool) {
-	call = policy.Call{Server: e.client.ID, Method: wire.CallTool, Tool: e.tool, Arguments: e.input, Cwd: e.Cwd}
+// could still be that of a server in no file, so the later readings are kept.
+func (e *Event) readings(o Options) (readings []policy.Call, wrapped bool) {
+	call := policy.Call{Server: e.client.ID, Method: wire.CallTool, Tool: e.tool, Arguments: e.input, Cwd: e.Cwd}
 	call.ClientTool = e.mcpTools == nil
 	if call.ClientTool {
-		return call, false
+		return []policy.Call{call}, false
 	}
-	var readings []policy.Call
 	anyListed := false
 	for _, tool := range e.mcpTools {
 		listedName, isWrapped := o.FindServer(tool.server)
@@ -70,28 +69,30 @@ func (e *Event) call(o Options) (call policy.Call, wrapped bool) {
 		reading.LooseNames = e.client.renames
 		readings = append(readings, reading)
 	}
-	return e.strictest(o.Gate, readings), wrapped
+	return readings, wrapped
 }
 
-// strictest returns the first reading, unless a rule is stricter on another, or that sets more labels.
-func (e *Event) strictest(o gate.Options, readings []policy.Call) policy.Call {
+// strictest returns the first reading, unless a rule is stricter on another. If there are several, it
+// also returns the labels that any of them sets.
+func (e *Event) strictest(o gate.Options, readings []policy.Call) (policy.Call, []*policy.Label) {
 	if len(readings) == 1 {
-		return readings[0]
+		return readings[0], nil
 	}
-	chosen, decision := readings[0], e.dryRun(o, readings[0])
+	first := e.dryRun(o, readings[0])
+	chosen, action, labels := readings[0], first.Action, first.Labels
 	for _, reading := range readings[1:] {
 		d := e.dryRun(o, reading)
-		setsMore := d.Action == decision.Action && len(d.Labels) > len(decision.Labels)
-		if d.Rule != "" && d.Action.Stricter(decision.Action) || setsMore {
-			chosen, decision = reading, d
+		labels = append(labels, d.Labels...)
+		if d.Rule != "" && d.Action.Stricter(action) {
+			chosen, action = reading, d.Action
 		}
 	}
-	return chosen
+	return chosen, labels
 }
 
 // dryRun judges the event on a gate that reads the labels, but logs and stores nothing.
 func (e *Event) dryRun(o gate.Options, call policy.Call) gate.Decision {
-	g := gate.New(gate.Options{Policy: o.Policy, Server: call.Server, Labels: o.Labels, DryRun: true})
+	g := gate.New(gate.Options{Policy: o.Policy, Server: call.Server, Labels: o.Labels, DryRun: true, ClientAsks: true})
 	if e.judgesCall {
 		return g.JudgeCall(call, e.id)
 	}

@@ -225,9 +225,12 @@ func TestARememberedYesDoesNotCoverWhatARuleBelowDenies(t *testing.T) {
 	const yaml = `rules:
   - {name: git, match: {command: {program: git}}, action: ask}
   - {name: removals, match: [{command: {program: git}}, {command: {program: rm}}], action: deny}
+  - {name: remote, match: {command: {program: git}, host: {in: prod.example}}, action: deny}
   - {name: words, match: {arguments: {command: {regex: forbidden}}}, action: deny}
   - {name: rest, match: {}, action: deny}`
-	for text, asksAgain := range map[string]bool{"git pull": false, "git pull; rm x": true, "git push forbidden": true} {
+	for text, asksAgain := range map[string]bool{
+		"git pull": false, "git pull; rm x": true, "git push forbidden": true, "git push https://prod.example/a": true,
+	} {
 		scenario(t, yaml, func(r *rig) {
 			r.offerForms()
 			r.answers("git push", always)
@@ -256,6 +259,8 @@ rules:
 		if !r.answers("rm big", yes) {
 			r.Error("the yes did not cover the loss that cannot be saved")
 		}
+
+		holds(r.T, r.lastEntry().Message, "harsh", gate.ApprovedMessage)
 
 		r.client.says(call(1, "run_command", command("deploy")))
 		id := r.client.gets("Rule: real").Get("id").Text()

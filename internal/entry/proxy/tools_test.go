@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mcpwall/mcpwall/internal/state/approval"
+
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
@@ -125,6 +127,18 @@ labels: [{name: ready, match: {method: prompts/get}}]
 rules: [{name: prompts, match: {method: prompts/get}, action: allow}, {name: then, match: {after: ready}, action: allow}]`
 	scenarioIn(t, pinned(t), yaml, func(r *rig) {
 		r.ask(wire.GetPrompt, `{"name":"p"}`, `{}`)
+		r.client.says(call(1, "b", `{}`))
+		r.server.says(res(r.server.gets(wire.ListTools).Get("id").Text(), laterList))
+		r.client.gets(`"id":1,"error"`, "has changed")
+	})
+}
+
+func TestADeniedCallWaitsForTheListingOnlyIfTheUserLetsItThrough(t *testing.T) {
+	scenarioIn(t, pinned(t), blocking+"\nrules: [{name: closed, match: {tool: b}, action: deny}]", func(r *rig) {
+		r.refuses("b", `"rule":"closed"`)
+		if err := approval.Open(r.home, time.Now).AllowOnce(r.lastEntry().Ref); err != nil {
+			r.Fatal(err)
+		}
 		r.client.says(call(1, "b", `{}`))
 		r.server.says(res(r.server.gets(wire.ListTools).Get("id").Text(), laterList))
 		r.client.gets(`"id":1,"error"`, "has changed")

@@ -67,9 +67,15 @@ func (s *Store) Approve(digest string) error {
 	})
 }
 
+// IsApproved reports whether a call has an approval, and does not use it up.
+func (s *Store) IsApproved(digest string) bool {
+	calls, _ := s.read()
+	return slices.ContainsFunc(calls, is(digest, true))
+}
+
 // Take uses up a call's approval and reports whether it had one. Of several processes that try at once, one succeeds.
 func (s *Store) Take(digest string) bool {
-	if calls, _ := s.read(); !slices.ContainsFunc(calls, is(digest, true)) {
+	if !s.IsApproved(digest) {
 		return false
 	}
 	err := s.update(func(calls []Call) ([]Call, error) {
