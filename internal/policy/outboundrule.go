@@ -39,8 +39,9 @@ func (j *replyJudge) matchRule(layer *Layer, rule *Rule) result {
 		if rule.Action == Truncate {
 			j.edits.Add(Edits{MaxSize: max(1, int(c.SizeExceeds)), SizeRule: rule.Name})
 		}
-		text, all := cmp.Or(found.text, matched.text), append(found.spans, matched.spans...)
-		found = layer.resultOf(rule, evidence{text: text, spans: all})
+		found = layer.resultOf(rule, found.evidence)
+		found.text = cmp.Or(found.text, matched.text)
+		found.spans = append(found.spans, matched.spans...)
 	}
 	return found
 }
