@@ -78,6 +78,8 @@ func TestJSONInATextStaysJSON(t *testing.T) {
 		`{"note": "salary: ", "b": "salary: [", "c":1}`: `{"note": "salary: ", "b": "salary: [", "c":1}`,
 		`Found 1: [{"salary":1}] (it's all)`:            `Found 1: [{"salary":"#"}] (it's all)`,
 		`[{'salary': 1, 'to': 'kim@example.com'}]`:      `[{'salary': "#", 'to': '#'}]`,
+		"{\"a\":[\n\"salary\",\"b\"\n],\"c\":[]}":       "{\"a\":[\n\"salary\",\"b\"\n],\"c\":[]}",
+		"[\n\"salary|b\"\n]":                            "[\n\"salary|b\"\n]",
 		"id,doc\n1,\"{\"\"salary\"\": 1}\"":             "id,doc\n1,\"{\"\"salary\"\": \"\"#\"\"}\"",
 		"id,salary,n\n\"a\",91000,5555555555554444\n":   "id,salary,n\n\"a\",#,#\n",
 	} {

@@ -4,6 +4,7 @@ package fields
 
 import (
 	"bytes"
+	"encoding/json"
 	"strings"
 )
 
@@ -22,8 +23,16 @@ type search struct {
 func Find(text []byte, wanted func(name string) bool, found func(start, end int)) {
 	s := search{text, wanted, found}
 	s.members()
-	s.tables()
-	s.unalignedRecords()
+	if !isJSON(text) { // A line of a JSON list may look like headings, and a mask below it would break the JSON.
+		s.tables()
+		s.unalignedRecords()
+	}
+}
+
+// isJSON reports whether the whole text is one JSON list or object.
+func isJSON(text []byte) bool {
+	text = bytes.TrimSpace(text)
+	return len(text) > 0 && (text[0] == '[' || text[0] == '{') && json.Valid(text)
 }
 
 // wants reports whether a key or a heading is wanted, with or without its table, as in users.salary.
