@@ -35,11 +35,7 @@ type Event struct {
 
 // readEvent parses what the client sent.
 func (c *Client) readEvent(in io.Reader, getenv func(string) string) (*Event, error) {
-	data, err := io.ReadAll(io.LimitReader(in, maxEventBytes+1))
-	data = bytes.TrimPrefix(data, []byte("\ufeff")) // PowerShell puts a byte order mark on a pipe.
-	if len(data) > maxEventBytes {
-		err = fmt.Errorf("it is larger than %d MiB", maxEventBytes>>20)
-	}
+	data, err := readBounded(in)
 	var object wire.Value
 	if err == nil {
 		object, err = wire.ParseValue(data)
@@ -53,6 +49,15 @@ func (c *Client) readEvent(in io.Reader, getenv func(string) string) (*Event, er
 		return e, nil
 	}
 	return nil, err
+}
+
+// readBounded returns what it has read even with an error.
+func readBounded(in io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(in, maxEventBytes+1))
+	if len(data) > maxEventBytes {
+		err = fmt.Errorf("it is larger than %d MiB", maxEventBytes>>20)
+	}
+	return bytes.TrimPrefix(data, []byte("\ufeff")), err // PowerShell puts a byte order mark on a pipe.
 }
 
 func (c *Client) eventOf(object wire.Value, getenv func(string) string) (*Event, error) {
