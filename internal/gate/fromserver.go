@@ -25,22 +25,28 @@ func (g *Gate) FromServer(m *wire.Message, to RequestInfo) Decision {
 		r.body, entry = m.Params, to.entry()
 		entry.Bytes = len(m.Params.Raw())
 	}
-	if m.Kind == wire.Reply || r.isAboutOneTask() {
-		if err := wire.CheckResult(to.Method, r.body); err != nil {
-			d := g.Reject(wire.Message{Kind: m.Kind, ID: m.ID, Err: err}, true)
-			if m.Kind == wire.Reply {
-				d.Forward = RejectionReply(to.ID, err, true)
-			}
-			return d
+	if err := r.checkResult(); err != nil {
+		d := g.Reject(wire.Message{Kind: m.Kind, ID: m.ID, Err: err}, true)
+		if m.Kind == wire.Reply {
+			d.Forward = RejectionReply(to.ID, err, true)
 		}
+		return d
 	}
 	entry.Outbound = true
 	return g.decide(entry, func(c *decider) Decision { return c.judgeServerMessage(r, entry) })
 }
 
+// checkResult checks the body of a reply, or of a message about one task. Others hold no result.
+func (r *serverMessage) checkResult() error {
+	if r.Kind != wire.Reply && !r.isAboutOneTask() {
+		return nil
+	}
+	return wire.CheckResult(r.to.Method, r.body)
+}
+
 func (c *decider) judgeServerMessage(r *serverMessage, entry audit.Entry) Decision {
 	r.texts = wire.TextsOfMessage(r.Message, r.to.Method)
-	reply := c.forPolicy(r.to.Method, r.texts, entry.Bytes)
+	reply := c.policyReply(r.to.Method, r.texts, entry.Bytes)
 	reply.Tool, reply.Unprompted = r.to.Tool, r.Kind != wire.Reply
 	c.noteTask(r)
 	if r.isAboutOneTask() {
@@ -110,7 +116,7 @@ func (g *Gate) JudgeResult(call policy.Call, id []byte, result wire.Value) Decis
 	entry := audit.Entry{Method: replyMethod, Tool: call.Tool, ID: id, Outbound: true, Bytes: len(result.Raw())}
 	return g.decide(entry, func(c *decider) Decision {
 		texts := wire.TextsOfResult(result)
-		reply := c.forPolicy(wire.CallTool, texts, entry.Bytes)
+		reply := c.policyReply(wire.CallTool, texts, entry.Bytes)
 		reply.Tool, reply.LooseNames = call.Tool, call.LooseNames
 		d := c.applyMonitorMode(func(p *policy.Policy) Decision { return judgeReply(p, reply) })
 		d = c.conclude(entry, c.edit(result, texts, d, truncateResult))
@@ -121,8 +127,8 @@ func (g *Gate) JudgeResult(call policy.Call, id []byte, result wire.Value) Decis
 	})
 }
 
-// forPolicy returns a message, or one entry of a list, as the policy sees it.
-func (c *decider) forPolicy(method string, texts wire.TextList, size int) policy.Reply {
+// policyReply returns a message, or one entry of a list, as the policy sees it.
+func (c *decider) policyReply(method string, texts wire.TextList, size int) policy.Reply {
 	return policy.Reply{
 		Server: c.options.Server, Method: method, Size: size, Texts: texts, RegexTime: &c.regexTime,
 	}

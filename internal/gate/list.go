@@ -39,7 +39,7 @@ func (c *decider) filterList(r *serverMessage, rest Decision) ([]wire.Edit, Deci
 }
 
 func (c *decider) judgeListEntry(p *policy.Policy, method string, entry wire.Value, texts wire.TextList) Decision {
-	reply := c.forPolicy(method, texts, len(entry.Raw()))
+	reply := c.policyReply(method, texts, len(entry.Raw()))
 	switch method {
 	case wire.ListTools:
 		return c.judgeDefinition(p, entry, reply)

@@ -8,9 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/mcpwall/mcpwall/internal/wire"
-
 	"github.com/mcpwall/mcpwall/internal/gate"
+	"github.com/mcpwall/mcpwall/internal/wire"
 )
 
 // timeLimit is shorter than that of any client, since a client that gives up on a hook lets the call through.

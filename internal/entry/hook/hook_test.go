@@ -10,12 +10,11 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/mcpwall/mcpwall/internal/state/label"
-
 	"github.com/mcpwall/mcpwall/internal/gate"
 	"github.com/mcpwall/mcpwall/internal/intent/paths"
 	"github.com/mcpwall/mcpwall/internal/policy/load"
 	"github.com/mcpwall/mcpwall/internal/state/audit"
+	"github.com/mcpwall/mcpwall/internal/state/label"
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 

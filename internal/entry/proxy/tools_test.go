@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/mcpwall/mcpwall/internal/state/approval"
-
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
 

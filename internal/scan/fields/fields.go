@@ -23,14 +23,14 @@ type search struct {
 func Find(text []byte, wanted func(name string) bool, found func(start, end int)) {
 	s := search{text, wanted, found}
 	s.members()
-	if !isJSON(text) { // A line of a JSON list may look like headings, and a mask below it would break the JSON.
+	if !isWholeJSON(text) { // A line of a JSON list may look like headings, and a mask below it would break the JSON.
 		s.tables()
 		s.unalignedRecords()
 	}
 }
 
-// isJSON reports whether the whole text is one JSON list or object.
-func isJSON(text []byte) bool {
+// isWholeJSON reports whether the whole text is one JSON list or object.
+func isWholeJSON(text []byte) bool {
 	text = bytes.TrimSpace(text)
 	return len(text) > 0 && (text[0] == '[' || text[0] == '{') && json.Valid(text)
 }
