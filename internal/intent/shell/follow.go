@@ -229,7 +229,7 @@ func (w *walker) followFile(c *command, in language, file value.Value, words []v
 			}
 		})
 	})
-	if _, isTyped := w.mode.(typedMode); isTyped && c.Has(programs.SameShell) {
+	if _, isCallItself := w.mode.(callMode); isCallItself && c.Has(programs.SameShell) {
 		w.sourced = append(w.sourced, file)
 	}
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // repeat follows a loop that runs an unknown number of times, until a round brings nothing new.
-func (w typedMode) repeat(body func()) {
+func (w callMode) repeat(body func()) {
 	progress := loopProgress{start: w.state}
 	outcomes := []state{w.state}
 	for starts, isNew := []state{w.state}, true; isNew; {
@@ -52,7 +52,7 @@ const (
 
 // nextRound returns the states from which the next round starts, and whether they hold anything
 // that earlier rounds have not seen.
-func (w typedMode) nextRound(p *loopProgress, ends []state) (starts []state, isNew bool) {
+func (w callMode) nextRound(p *loopProgress, ends []state) (starts []state, isNew bool) {
 	starts = w.merge(w.possible(ends))
 	if p.seen == nil {
 		p.seen = map[heldWord]bool{{cwdName, p.start.cwd, true}: true}
@@ -87,7 +87,7 @@ func (w typedMode) nextRound(p *loopProgress, ends []state) (starts []state, isN
 
 // heldWords lists the working directories of states, and the words of the variables that they
 // have set since start.
-func (w typedMode) heldWords(start state, states []state) (words []heldWord) {
+func (w callMode) heldWords(start state, states []state) (words []heldWord) {
 	const bytesEach = 128
 	for _, s := range states {
 		words = append(words, heldWord{cwdName, s.cwd, true})
@@ -107,7 +107,7 @@ func (w typedMode) heldWords(start state, states []state) (words []heldWord) {
 	return words
 }
 
-func (w typedMode) makeUnknown(s *state, name string) {
+func (w callMode) makeUnknown(s *state, name string) {
 	if name == cwdName {
 		s.cwd = value.Unknown
 		return

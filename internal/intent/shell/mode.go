@@ -11,8 +11,8 @@ import (
 
 // A mode is a way of following a script. There are two:
 //
-//   - A [typedMode] follows the call itself, which is judged by all that it may do. It works out no
-//     condition, and takes every branch. It is in typed.go and loops.go.
+//   - A [callMode] follows the call itself, which is judged by all that it may do. It works out no
+//     condition, and takes every branch. It is in callmode.go and loops.go.
 //   - A [diskMode] follows a script on disk. People's scripts are full of unknowns, so only what they
 //     can reach and would certainly do counts. It is in reachable.go, conditions.go and certain.go.
 //
@@ -21,9 +21,14 @@ type mode interface {
 	// shellText follows POSIX text in the current shell. A shell runs the statements before a syntax
 	// error, so those count in full.
 	shellText(text value.Value)
-	// control follows a branch or a loop, and builtin a command that changes the shell itself. They
+	// These follow the branches and the loops.
+	ifClause(c *syntax.IfClause)
+	caseClause(c *syntax.CaseClause)
+	forClause(c *syntax.ForClause)
+	whileClause(c *syntax.WhileClause)
+	// workOut follows a test or arithmetic, and builtin a command that changes the shell itself. They
 	// report false for what is left to the walker.
-	control(command syntax.Command) bool
+	workOut(command syntax.Command) bool
 	builtin(c programs.ParsedCommand) bool
 	// invoke follows a use of a function, an alias or a trap.
 	invoke(f *function, args []value.Value)
@@ -60,7 +65,7 @@ type settings struct {
 }
 
 var (
-	typedSettings = settings{
+	callSettings = settings{
 		judgesDeadCode: true, suspectsUnknown: true, maxStates: 16, maxValues: budget.MaxAlternatives,
 	}
 	diskSettings = settings{tracesFiles: true, maxStates: 2, maxValues: 4}

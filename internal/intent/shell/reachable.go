@@ -38,17 +38,9 @@ func (w *diskMode) followText(text value.Value, isFile bool) {
 	w.at.inFile = outer
 }
 
-// control also follows tests and arithmetic, and works out their outcome where it can.
-func (w *diskMode) control(command syntax.Command) bool {
+// workOut follows a test or arithmetic, and finds its outcome where it can.
+func (w *diskMode) workOut(command syntax.Command) bool {
 	switch c := command.(type) {
-	case *syntax.IfClause:
-		w.ifClause(c)
-	case *syntax.CaseClause:
-		w.caseClause(c)
-	case *syntax.ForClause:
-		w.forClause(c)
-	case *syntax.WhileClause:
-		w.whileClause(c)
 	case *syntax.TestClause:
 		w.emptyOptionVariables(c)
 		w.status = w.testExpression(c.X)

@@ -50,7 +50,7 @@ func (w *walker) statement(s *syntax.Stmt) {
 }
 
 func (w *walker) compound(command syntax.Command) {
-	if w.mode.control(command) {
+	if w.mode.workOut(command) {
 		return
 	}
 	switch c := command.(type) {
@@ -63,6 +63,14 @@ func (w *walker) compound(command syntax.Command) {
 		} else {
 			w.andOr(c)
 		}
+	case *syntax.IfClause:
+		w.mode.ifClause(c)
+	case *syntax.CaseClause:
+		w.mode.caseClause(c)
+	case *syntax.ForClause:
+		w.mode.forClause(c)
+	case *syntax.WhileClause:
+		w.mode.whileClause(c)
 	case *syntax.Block:
 		w.list(c.Stmts)
 	case *syntax.Subshell:

@@ -88,8 +88,8 @@ func walk(input []string, env Env, follow func(*walker, []value.Value)) Result {
 	if size > budget.MaxScriptBytes {
 		return Result{Unreadable: string(budget.TooLong)}
 	}
-	w := &walker{env: env, settings: typedSettings}
-	w.mode, w.owner, w.cwd = typedMode{w}, item.NoCommand, value.OfItem(env.Cwd)
+	w := &walker{env: env, settings: callSettings}
+	w.mode, w.owner, w.cwd = callMode{w}, item.NoCommand, value.OfItem(env.Cwd)
 	passed := budget.Catch(func() {
 		w.SpendSteps(len(input))
 		for _, texts := range readingsOf(input) {

@@ -51,7 +51,7 @@ func CallMethod(shell Shell, work *budget.Budget, receiver value.Value, name str
 	return newReader(shell, work).call("", name, receiver, slices.Collect(args.Split(value.Separator)), args.String())
 }
 
-// A mode is what differs between code that is typed into the call (typed.go) and a file on disk (disk.go).
+// A mode is what differs between code in the call itself (callmode.go) and a file on disk (disk.go).
 // The first is judged by all that it may do. In a file only what is certain counts, and since a file is
 // longer, more of its grammar has to be known.
 type mode interface {
@@ -109,7 +109,7 @@ type variable struct {
 
 func newReader(shell Shell, work *budget.Budget) *reader {
 	r := &reader{shell: shell, work: work, variables: map[string]*variable{}}
-	r.mode = typedMode{r}
+	r.mode = callMode{r}
 	return r
 }
 

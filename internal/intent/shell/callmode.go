@@ -13,12 +13,12 @@ import (
 	"github.com/mcpwall/mcpwall/internal/intent/shell/windows"
 )
 
-// A typedMode is the [mode] for the call itself.
-type typedMode struct{ *walker }
+// A callMode is the [mode] for the call itself.
+type callMode struct{ *walker }
 
 // shellText judges the text after a syntax error by its words, since it may be in a dialect that the
 // parser does not know.
-func (w typedMode) shellText(text value.Value) {
+func (w callMode) shellText(text value.Value) {
 	outer := w.dialect
 	w.dialect = windows.POSIX
 	statements, rest, err := w.parse(text.Encode())
@@ -36,26 +36,7 @@ func (w typedMode) shellText(text value.Value) {
 	w.dialect = outer
 }
 
-func (w typedMode) control(command syntax.Command) bool {
-	switch c := command.(type) {
-	case *syntax.IfClause:
-		w.ifClause(c)
-	case *syntax.CaseClause:
-		w.caseClause(c)
-	case *syntax.ForClause:
-		w.forClause(c)
-	case *syntax.WhileClause:
-		w.repeat(func() {
-			w.list(c.Cond)
-			w.list(c.Do)
-		})
-	default:
-		return false
-	}
-	return true
-}
-
-func (w typedMode) ifClause(c *syntax.IfClause) {
+func (w callMode) ifClause(c *syntax.IfClause) {
 	var ends []state
 	for ; c != nil && len(c.Cond) > 0; c = c.Else {
 		w.list(c.Cond)
@@ -76,7 +57,7 @@ func (w typedMode) ifClause(c *syntax.IfClause) {
 	w.join(append(ends, w.branches()...))
 }
 
-func (w typedMode) caseClause(c *syntax.CaseClause) {
+func (w callMode) caseClause(c *syntax.CaseClause) {
 	w.text(c.Word)
 	start, anything := w.state, value.Of("*").AsGlob()
 	unmatched := []state{start}
@@ -95,7 +76,7 @@ func (w typedMode) caseClause(c *syntax.CaseClause) {
 	w.join(append(unmatched, ends...))
 }
 
-func (w typedMode) forClause(c *syntax.ForClause) {
+func (w callMode) forClause(c *syntax.ForClause) {
 	head, overWords := c.Loop.(*syntax.WordIter)
 	if !overWords {
 		w.loopCounters(c.Loop)
@@ -109,7 +90,14 @@ func (w typedMode) forClause(c *syntax.ForClause) {
 	w.forEach(head.Name.Value, items, c.Do)
 }
 
-func (w typedMode) builtin(c programs.ParsedCommand) bool {
+func (w callMode) whileClause(c *syntax.WhileClause) {
+	w.repeat(func() {
+		w.list(c.Cond)
+		w.list(c.Do)
+	})
+}
+
+func (w callMode) builtin(c programs.ParsedCommand) bool {
 	switch c.Handler {
 	case "exit":
 		w.status = exited
@@ -128,7 +116,7 @@ func (w typedMode) builtin(c programs.ParsedCommand) bool {
 	return true
 }
 
-func (w typedMode) invoke(f *function, args []value.Value) {
+func (w callMode) invoke(f *function, args []value.Value) {
 	caller := w.state
 	w.set(arguments, args...)
 	switch {
@@ -148,7 +136,7 @@ func (w typedMode) invoke(f *function, args []value.Value) {
 
 // endShell follows the traps, and the functions that were never called. A shell may outlive this
 // call, and the next call would be just a name.
-func (w typedMode) endShell(firstDefined int) {
+func (w callMode) endShell(firstDefined int) {
 	for len(w.defined) > firstDefined {
 		f := w.defined[len(w.defined)-1]
 		w.defined = w.defined[:len(w.defined)-1]
@@ -172,14 +160,15 @@ func (w typedMode) endShell(firstDefined int) {
 	}
 }
 
-func (w typedMode) expandParameter(p parameter) []value.Value { return w.applyOperator(p) }
+func (w callMode) expandParameter(p parameter) []value.Value { return w.applyOperator(p) }
 
-func (w typedMode) expandArithmetic(sum *syntax.ArithmExp) value.Value {
+func (w callMode) expandArithmetic(sum *syntax.ArithmExp) value.Value {
 	w.substitutions(sum)
 	return value.AnyName
 }
 
-func (typedMode) declareLocal(*syntax.Assign) {}
-func (typedMode) endCommand([]value.Value)    {}
-func (typedMode) where() item.Where           { return item.Where{} }
-func (typedMode) ignores(value.Value) bool    { return false }
+func (callMode) workOut(syntax.Command) bool { return false }
+func (callMode) declareLocal(*syntax.Assign) {}
+func (callMode) endCommand([]value.Value)    {}
+func (callMode) where() item.Where           { return item.Where{} }
+func (callMode) ignores(value.Value) bool    { return false }

@@ -48,11 +48,11 @@ func (r *reader) guessFlow(code value.Value) {
 	}
 }
 
-// A typedMode is the [mode] for code in the call itself.
-type typedMode struct{ *reader }
+// A callMode is the [mode] for code in the call itself.
+type callMode struct{ *reader }
 
 // mentioned reports as read the items of a list that are paths or URLs.
-func (r typedMode) mentioned(list value.Value) {
+func (r callMode) mentioned(list value.Value) {
 	r.work.SpendBytes(list.Len())
 	for v := range list.Split(value.Separator) {
 		isURL := paths.IsURL(v.String()) && !v.ContainsAny(" \n")
@@ -62,22 +62,22 @@ func (r typedMode) mentioned(list value.Value) {
 	}
 }
 
-func (r typedMode) request(function programs.Behavior, _ value.Value, urls []value.Value, from value.Taint) {
+func (r callMode) request(function programs.Behavior, _ value.Value, urls []value.Value, from value.Taint) {
 	r.shell.Request(function.Effects, urls, from)
 }
 
-func (r typedMode) evaluateUnknown(from value.Taint) {
+func (r callMode) evaluateUnknown(from value.Taint) {
 	r.seen |= from
 	// Running a local file's text is no more than importing it.
 	r.evaluates = r.evaluates || from != value.LocalFile
 }
 
-func (r typedMode) follow(c functionCall) value.Value      { return r.applyRow(c) }
-func (r typedMode) argumentsOf(string) []value.Value       { return r.arguments() }
-func (typedMode) deletedTree(path value.Value) value.Value { return path.UnknownAsName() }
-func (typedMode) commandLine(line value.Value) value.Value { return line }
+func (r callMode) follow(c functionCall) value.Value      { return r.applyRow(c) }
+func (r callMode) argumentsOf(string) []value.Value       { return r.arguments() }
+func (callMode) deletedTree(path value.Value) value.Value { return path.UnknownAsName() }
+func (callMode) commandLine(line value.Value) value.Value { return line }
 
-func (typedMode) skipRegularExpression() bool                     { return false }
-func (typedMode) skipDeclaration(string) bool                     { return false }
-func (typedMode) skipAs() bool                                    { return false }
-func (typedMode) programArgument(_, _ string) (value.Value, bool) { return value.Value{}, false }
+func (callMode) skipRegularExpression() bool                     { return false }
+func (callMode) skipDeclaration(string) bool                     { return false }
+func (callMode) skipAs() bool                                    { return false }
+func (callMode) programArgument(_, _ string) (value.Value, bool) { return value.Value{}, false }
