@@ -93,7 +93,8 @@ func (v *verifier) verifyDay(day time.Time) error {
 		case chained:
 			reason := mismatch(record.link, expected, followsUnchained)
 			if reason == "" && record.link.prevDay != "" {
-				if reason, err = v.checkDayBefore(record.link.prevDay); err != nil {
+				reason, err = v.checkDayBefore(record.link.prevDay)
+				if err != nil {
 					return err
 				}
 			}

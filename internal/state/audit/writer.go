@@ -61,7 +61,8 @@ func (w *writer) write(e *Entry, recheck, chain bool) (err error) {
 	w.line = w.line[:0]
 	var size int64
 	if recheck {
-		if size, err = w.openFile(dayOf(e.Time)); err != nil {
+		size, err = w.openFile(dayOf(e.Time))
+		if err != nil {
 			return err
 		}
 		if w.isTorn(size) {
@@ -92,7 +93,8 @@ func (w *writer) setLink(e *Entry, size int64) {
 	}
 	e.link = next
 	if !hasChain {
-		if e.link.prevDay, err = headBefore(w.settings.Dir, dayOf(e.Time)); err != nil {
+		e.link.prevDay, err = headBefore(w.settings.Dir, dayOf(e.Time))
+		if err != nil {
 			e.addNote("This entry is not chained to the day before: " + err.Error())
 		}
 	}
@@ -113,7 +115,8 @@ func (w *writer) openFile(day time.Time) (int64, error) {
 	const flags = os.O_RDWR | os.O_APPEND | os.O_CREATE
 	file, err := os.OpenFile(path, flags, 0o600)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(w.settings.Dir, 0o700); err == nil {
+		err = os.MkdirAll(w.settings.Dir, 0o700)
+		if err == nil {
 			file, err = os.OpenFile(path, flags, 0o600)
 		}
 	}

@@ -40,10 +40,12 @@ func (s *Store) Restore(id string, selection Selection) (Restored, error) {
 		if err != nil {
 			return err
 		}
-		if result.Changes, err = s.Plan(point, selection); err != nil {
+		result.Changes, err = s.Plan(point, selection)
+		if err != nil {
 			return err
 		}
-		if result.SavedAs, err = s.saveReplaced(point, result.Changes); err != nil {
+		result.SavedAs, err = s.saveReplaced(point, result.Changes)
+		if err != nil {
 			return fmt.Errorf("nothing was restored, because what it would replace cannot be saved: %w", err)
 		}
 		s.apply(result.Changes)

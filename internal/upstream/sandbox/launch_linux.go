@@ -82,7 +82,8 @@ func launch(p process) (upstream.Conn, error) {
 	var ruleset *os.File
 	if k.Landlock > 0 {
 		var err error
-		if ruleset, err = newRuleset(k.Landlock, p.files); err != nil {
+		ruleset, err = newRuleset(k.Landlock, p.files)
+		if err != nil {
 			return nil, fmt.Errorf("cannot set up the sandbox: %w", err)
 		}
 		defer ruleset.Close()

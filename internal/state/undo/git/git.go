@@ -79,13 +79,16 @@ func open(ctx context.Context, at location) (*repository, error) {
 		}
 	}
 	// A folder's name may hold a line break, so each needs a command of its own.
-	if r.gitDir, err = r.folder("--absolute-git-dir"); err != nil {
+	r.gitDir, err = r.folder("--absolute-git-dir")
+	if err != nil {
 		return nil, err
 	}
-	if r.commonDir, err = r.folder("--git-common-dir"); err != nil {
+	r.commonDir, err = r.folder("--git-common-dir")
+	if err != nil {
 		return nil, err
 	}
-	if r.top, err = r.folder("--show-toplevel"); err != nil && !strings.Contains(err.Error(), "work tree") {
+	r.top, err = r.folder("--show-toplevel")
+	if err != nil && !strings.Contains(err.Error(), "work tree") {
 		return nil, err
 	}
 	settings, err := r.output("config", "--list", "-z")

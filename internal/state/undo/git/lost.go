@@ -93,7 +93,8 @@ func (s *search) files(r *repository, d Discard) (staged []Ref, err error) {
 	}
 	var index indexState
 	if d.unstaged || d.submodules == alsoSubmodules || d.submodules == onlySubmodules {
-		if index, err = r.readIndex(s.blank, pathspecs); err != nil {
+		index, err = r.readIndex(s.blank, pathspecs)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -117,7 +118,8 @@ func (s *search) files(r *repository, d Discard) (staged []Ref, err error) {
 		return nil, err
 	}
 	if d.staged {
-		if staged, err = s.stagedFiles(r, index, pathspecs); err != nil {
+		staged, err = s.stagedFiles(r, index, pathspecs)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -163,7 +165,8 @@ func (s *search) overwritten(r *repository, name string) {
 	info, err := os.Lstat(path)
 	for err != nil && len(path) > len(r.top) {
 		path = filepath.Dir(path)
-		if info, err = os.Lstat(path); err == nil && info.IsDir() {
+		info, err = os.Lstat(path)
+		if err == nil && info.IsDir() {
 			return
 		}
 	}
@@ -266,7 +269,8 @@ func (r *repository) cleaned(d Discard) ([]string, error) {
 			continue
 		}
 		if strings.HasPrefix(name, `"`) {
-			if name, err = strconv.Unquote(name); err != nil {
+			name, err = strconv.Unquote(name)
+			if err != nil {
 				return nil, fmt.Errorf("git clean printed %q", line)
 			}
 		}
