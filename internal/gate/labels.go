@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mcpwall/mcpwall/internal/intent/paths"
 	"github.com/mcpwall/mcpwall/internal/policy"
 	"github.com/mcpwall/mcpwall/internal/state/audit"
 	"github.com/mcpwall/mcpwall/internal/state/label"
@@ -72,13 +73,7 @@ func (c *decider) describeLabels(names []string) string {
 // refused, because later calls would be judged as if it had never passed. Labels that belong to
 // files in monitor mode only log that.
 func (c *decider) setLabels(entry audit.Entry, d Decision) Decision {
-	var distinct []*policy.Label
-	for _, l := range slices.Concat(d.Labels, c.options.ExtraLabels) {
-		if !slices.Contains(distinct, l) {
-			distinct = append(distinct, l)
-		}
-	}
-	d.Labels = distinct
+	d.Labels = paths.AppendNew(nil, slices.Concat(d.Labels, c.options.ExtraLabels)...)
 	if len(d.Labels) == 0 || c.options.Labels == nil || c.options.DryRun {
 		return d
 	}

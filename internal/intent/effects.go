@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/mcpwall/mcpwall/internal/intent/item"
+	"github.com/mcpwall/mcpwall/internal/intent/paths"
 	"github.com/mcpwall/mcpwall/internal/intent/shell"
 )
 
@@ -33,7 +34,7 @@ func (f *finder) addEffects() {
 func (f *finder) readSentFolders() {
 	listed := map[string]bool{}
 	for _, p := range f.Paths {
-		folder := kernelReading(p.Readings)
+		folder := paths.KernelReading(p.Readings)
 		if p.Access&item.Read != 0 && !listed[folder] && !f.refused() && f.isFolder(folder) {
 			listed[folder] = true
 			f.addShellResult(shell.SentFolder(folder, f.shellEnv(&siblings{})))

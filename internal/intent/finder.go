@@ -80,9 +80,6 @@ func (f *finder) readings(text, cwd string) []string {
 	return f.resolve(f.resolver.Readings, text, cwd)
 }
 
-// kernelReading returns the reading that the kernel would open, which is the last.
-func kernelReading(readings []string) string { return readings[len(readings)-1] }
-
 // resolve calls one of the resolver's methods, unless the path is past a bound.
 func (f *finder) resolve(read func(text, cwd string) []string, text, cwd string) []string {
 	f.countRepeated(len(cwd))

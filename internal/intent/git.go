@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mcpwall/mcpwall/internal/intent/item"
+	"github.com/mcpwall/mcpwall/internal/intent/paths"
 	"github.com/mcpwall/mcpwall/internal/intent/shell"
 	"github.com/mcpwall/mcpwall/internal/wire"
 )
@@ -59,7 +60,7 @@ func (f *finder) readGitTool(members []member, s siblings) {
 			files = append(files, stringsIn(m.value)...)
 		case gitRepositoryNames[name] && m.value.Kind() == wire.String:
 			f.refuseNUL(m.value.Text())
-			folder := kernelReading(f.readings(m.value.Text(), s.cwd))
+			folder := paths.KernelReading(f.readings(m.value.Text(), s.cwd))
 			if info := f.env.Stat(folder); info != nil && !info.IsDir() {
 				files = append(files, folder) // git_restore{repo_path, path}
 			} else {

@@ -54,5 +54,5 @@ func (f *finder) isOnlyAName(text string, a argument) bool {
 
 // exists reports whether one word, such as "notes.txt", is the name of a file.
 func (f *finder) exists(word string, s *siblings) bool {
-	return !strings.Contains(word, " ") && f.env.Stat(kernelReading(f.readings(word, s.cwd))) != nil
+	return !strings.Contains(word, " ") && f.env.Stat(paths.KernelReading(f.readings(word, s.cwd))) != nil
 }

@@ -69,7 +69,7 @@ func (f *finder) workingFolders(members []member, inherited string) (folders []s
 		if isWorkingFolder && !m.declared && m.value.Kind() == wire.String {
 			members[i].kind, members[i].done = textKind, true
 			readings := f.addWrittenPath(m.value.Text(), f.call.Cwd, access).Readings
-			folders = append(folders, kernelReading(readings))
+			folders = append(folders, paths.KernelReading(readings))
 		}
 	}
 	if folders == nil {

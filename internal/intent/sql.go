@@ -187,7 +187,7 @@ func (f *finder) addQuery(q shell.Query) {
 
 // sqlFile returns the text of a file of statements, with item.Unknown for what cannot be read of it.
 func (f *finder) sqlFile(name, cwd string) string {
-	reading := kernelReading(f.readings(name, cwd))
+	reading := paths.KernelReading(f.readings(name, cwd))
 	f.sqlFiles++
 	if info := f.env.Stat(reading); info == nil || !info.Mode().IsRegular() || f.sqlFiles > maxSQLFiles {
 		return item.Unknown

@@ -85,7 +85,7 @@ func (f *finder) isLinkedFromHome(reading string) bool {
 	name := strings.TrimPrefix(path.Base(reading), ".")
 	for _, file := range homeStartupFiles {
 		if file[1:] == name {
-			return kernelReading(f.resolver.Readings("~/"+file, "")) == reading
+			return paths.KernelReading(f.resolver.Readings("~/"+file, "")) == reading
 		}
 	}
 	return false

@@ -144,11 +144,14 @@ func KnownTail(p string) string {
 	return ""
 }
 
+// KernelReading returns the reading that the kernel would open, which is the last.
+func KernelReading(readings []string) string { return readings[len(readings)-1] }
+
 // AppendNew appends those of more that are not yet in list.
-func AppendNew(list []string, more ...string) []string {
-	for _, p := range more {
-		if !slices.Contains(list, p) {
-			list = append(list, p)
+func AppendNew[T comparable](list []T, more ...T) []T {
+	for _, element := range more {
+		if !slices.Contains(list, element) {
+			list = append(list, element)
 		}
 	}
 	return list

@@ -3,7 +3,6 @@ package advise
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/mcpwall/mcpwall/internal/intent/paths"
 	"github.com/mcpwall/mcpwall/internal/policy"
@@ -73,11 +72,7 @@ func Reach(suggestion *config.Document) []string {
 	}
 	var sentences []string
 	for i := range matches {
-		for _, sentence := range reachOf(&matches[i]) {
-			if !slices.Contains(sentences, sentence) {
-				sentences = append(sentences, sentence)
-			}
-		}
+		sentences = paths.AppendNew(sentences, reachOf(&matches[i])...)
 	}
 	return sentences
 }

@@ -44,9 +44,9 @@ func compileCommand(m *config.Match, env *paths.Env) (match.Matcher, error) {
 func describeCommand(m *config.Match, it item.Item, _ Folders) bool {
 	c := it.(*item.Command)
 	m.Command = cmp.Or(m.Command, &config.Command{})
-	m.Command.Program = with(m.Command.Program, Literal(c.Program))
+	m.Command.Program = paths.AppendNew(m.Command.Program, Literal(c.Program))
 	if len(c.Args) > 0 && !slices.Contains(c.PossibleValues, 0) && looksLikeSubcommand(c.Args[0]) {
-		m.Command.Subcommand = with(m.Command.Subcommand, Literal(c.Args[0]))
+		m.Command.Subcommand = paths.AppendNew(m.Command.Subcommand, Literal(c.Args[0]))
 	}
 	return false
 }

@@ -23,7 +23,7 @@ var host = Kind{
 	},
 	Describe: func(m *config.Match, it item.Item, _ Folders) bool {
 		m.Host = cmp.Or(m.Host, &config.Host{})
-		m.Host.In = with(m.Host.In, Literal(it.(*item.Host).Name))
+		m.Host.In = paths.AppendNew(m.Host.In, Literal(it.(*item.Host).Name))
 		return it.Known()
 	},
 	Reach: "It opens every address on that host.",

@@ -88,13 +88,3 @@ func lintInAndNotIn(in, notIn config.Texts, things string) []string {
 	}
 	return NegationInList(in, notIn)
 }
-
-// with returns the list with those of more that it does not have yet.
-func with(list config.Texts, more ...config.Text) config.Texts {
-	for _, text := range more {
-		if !slices.Contains(list, text) {
-			list = append(list, text)
-		}
-	}
-	return list
-}

@@ -36,9 +36,9 @@ func describePath(m *config.Match, it item.Item, from Folders) bool {
 	p := it.(*item.Path)
 	m.Path = cmp.Or(m.Path, &config.Path{})
 	for _, reading := range p.Readings {
-		m.Path.In = with(m.Path.In, from.glob(reading))
+		m.Path.In = paths.AppendNew(m.Path.In, from.glob(reading))
 	}
-	m.Path.Access = with(m.Path.Access, config.List(p.Access.Narrowest().Names()...)...)
+	m.Path.Access = paths.AppendNew(m.Path.Access, config.List(p.Access.Narrowest().Names()...)...)
 	return p.Known() && !p.Below
 }
 

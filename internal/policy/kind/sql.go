@@ -33,7 +33,7 @@ func tableOf(m *config.Match) *config.Table { return cmp.Or(m.SQL.Table, &config
 func describeSQL(m *config.Match, it item.Item, _ Folders) bool {
 	s := it.(*item.SQL)
 	m.SQL = cmp.Or(m.SQL, &config.SQL{})
-	m.SQL.Does = with(m.SQL.Does, config.Text{Value: string(s.Action())})
+	m.SQL.Does = paths.AppendNew(m.SQL.Does, config.Text{Value: string(s.Action())})
 	if s.Table.Name == "" || !s.Known() {
 		return false
 	}
@@ -44,7 +44,7 @@ func describeSQL(m *config.Match, it item.Item, _ Folders) bool {
 		}
 	}
 	m.SQL.Table = tableOf(m)
-	m.SQL.Table.In = with(m.SQL.Table.In, config.Text{Value: strings.Join(parts, ".")})
+	m.SQL.Table.In = paths.AppendNew(m.SQL.Table.In, config.Text{Value: strings.Join(parts, ".")})
 	return true
 }
 

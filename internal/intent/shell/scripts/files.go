@@ -56,8 +56,7 @@ func (f *Files) Read(name string) string {
 	if text, ok := f.texts[name]; ok {
 		return text
 	}
-	readings := f.resolver.Readings(name, "")
-	target := readings[len(readings)-1] // The last reading is the kernel's.
+	target := paths.KernelReading(f.resolver.Readings(name, ""))
 	info := f.env.Stat(target)
 	switch {
 	case f.resolver.Unreadable != "":
